@@ -1,0 +1,64 @@
+/** Why something failed. Later releases may add codes. */
+export type ErrorCode =
+  | "invalid_config"
+  | "invalid_input"
+  | "invalid_decision"
+  | "invalid_output"
+  | "thread_busy"
+  | "thread_exists"
+  | "nothing_to_resume"
+  | "not_running"
+  | "replay_mismatch"
+  | "unsupported_format"
+  | "strategy_failed"
+  | "model_error"
+  | "model_auth"
+  | "model_unreachable"
+  | "model_timeout"
+  | "model_refused"
+  | "output_truncated"
+  | "rate_limited"
+  | "context_overflow"
+  | "compaction_failed"
+  | "store_error"
+  | "quota_exceeded"
+  | "invalid_path"
+  | "file_not_found"
+  | "file_too_large"
+  | "file_conflict"
+  | "read_only";
+
+export interface SeleErrorOptions {
+  cause?: unknown;
+  /** A model call that fails with a retryable error is tried again. */
+  retryable?: boolean;
+  /** How long the server asked us to wait, in milliseconds. */
+  retryAfter?: number;
+}
+
+/** Every failure that Sele reports. Branch on `code`; the message names the remedy. */
+export class SeleError extends Error {
+  override readonly name = "SeleError";
+  readonly code: ErrorCode;
+  readonly retryable: boolean;
+  readonly retryAfter?: number;
+
+  constructor(code: ErrorCode, message: string, options: SeleErrorOptions = {}) {
+    super(message, options);
+    this.code = code;
+    this.retryable = options.retryable ?? false;
+    this.retryAfter = options.retryAfter;
+  }
+}
+
+/** The stored form of an error: no stack, no cause. */
+export interface Failure {
+  code: ErrorCode;
+  message: string;
+}
+
+export const messageOf = (error: unknown): string => String((error as Error | undefined)?.message ?? error);
+
+/** Gives a foreign error a code, and leaves ours alone. */
+export const coded = (error: unknown, code: ErrorCode, what: string): SeleError =>
+  error instanceof SeleError ? error : new SeleError(code, `${what}: ${messageOf(error)}`, { cause: error });

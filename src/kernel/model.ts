@@ -1,0 +1,105 @@
+export type JsonSchema = Record<string, unknown>;
+
+interface PartBase {
+  /** Opaque JSON, such as a signature. It is sent back only to the model that issued it. */
+  provider?: unknown;
+}
+
+export interface TextPart extends PartBase {
+  type: "text";
+  text: string;
+}
+
+export interface ReasoningPart extends PartBase {
+  type: "reasoning";
+  text: string;
+}
+
+/** An image or a PDF. */
+export interface FilePart extends PartBase {
+  type: "file";
+  mediaType: string;
+  /** Base64. */
+  data: string;
+}
+
+export interface ToolCall extends PartBase {
+  type: "tool-call";
+  /** The kernel replaces an id that is empty, illegal or already used in the thread. */
+  id: string;
+  name: string;
+  input: unknown;
+  /** Why the arguments are unusable. The call does not run, and the model is told this instead. */
+  error?: string;
+}
+
+export interface ToolResult extends PartBase {
+  type: "tool-result";
+  id: string;
+  content: readonly Part[];
+  isError?: boolean;
+}
+
+/** A block that only its provider understands, such as a server-side search. */
+export interface ProviderPart extends PartBase {
+  type: "provider";
+}
+
+/** A piece of a message. Later releases may add kinds. */
+export type Part = TextPart | ReasoningPart | FilePart | ToolCall | ToolResult | ProviderPart;
+
+/** The results of a turn's calls share the next user message. Two user messages may follow each other. */
+export interface Message {
+  role: "user" | "assistant";
+  content: readonly Part[];
+}
+
+/** A tool as the model sees it. */
+export interface ToolSpec {
+  name: string;
+  description: string;
+  input: JsonSchema;
+}
+
+export interface ModelRequest {
+  system: string;
+  messages: readonly Message[];
+  tools: readonly ToolSpec[];
+  /** The shape of the final answer. The prompt states it too, so a model may ignore this. */
+  output?: JsonSchema;
+  signal: AbortSignal;
+}
+
+export interface Usage {
+  /** Cached tokens included. */
+  inputTokens: number;
+  outputTokens: number;
+  cacheReadTokens?: number;
+  cacheWriteTokens?: number;
+}
+
+export interface Reply {
+  content: Part[];
+  /** Tool calls count by their presence. `continue` asks for another call with this reply appended. */
+  stop: "end" | "length" | "refusal" | "continue";
+  usage?: Usage;
+  /** The model that answered, when that is not the one asked. */
+  model?: string;
+}
+
+/** A piece of a reply in progress. `reset` withdraws all that came before it. */
+export type Delta =
+  | { type: "text" | "reasoning"; text: string }
+  | { type: "tool-input"; name: string; text: string }
+  | { type: "reset" };
+
+/**
+ * The seam to a language model. It makes one attempt: to have the kernel try again, throw a `SeleError` that is
+ * `retryable`; to have it compact the history first, throw one with the code `context_overflow`.
+ */
+export interface Model {
+  readonly id: string;
+  /** In tokens. Compaction shrinks its thresholds to fit. */
+  readonly contextWindow?: number;
+  generate(request: ModelRequest, onDelta: (delta: Delta) => void): Promise<Reply>;
+}

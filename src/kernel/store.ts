@@ -1,0 +1,33 @@
+/** Changes that a store applies together or not at all. */
+export interface Batch {
+  put?: [key: string, value: string][];
+  delete?: string[];
+  /** The batch applies only if this key has this value; `undefined` means that it is absent. */
+  expect?: [key: string, value: string | undefined];
+}
+
+/** Tells a slow writer from a dead one: a lock ends with the process that holds it. */
+export interface Locks {
+  /** Resolves to the release function, or at once to `undefined` when someone else has the lock. */
+  acquire(name: string): Promise<(() => void | Promise<void>) | undefined>;
+  held(name: string): Promise<boolean>;
+}
+
+/** Carries small JSON messages between the processes that share a store. A poster may hear itself. */
+export interface Channel {
+  /** A `lossy` message, such as a token, may be dropped where sending is costly. */
+  post(topic: string, message: unknown, lossy?: boolean): void;
+  /** Returns the function that stops listening. */
+  listen(topic: string, listener: (message: unknown) => void): () => void;
+}
+
+/** The seam to storage: ordered ASCII keys with string values. */
+export interface Store {
+  get(key: string): Promise<string | undefined>;
+  /** The entries whose key starts with `prefix` and comes after the key `after`, in key order. */
+  list(prefix: string, options?: { after?: string; limit?: number }): Promise<[key: string, value: string][]>;
+  /** The only mutation. Resolves to false, having changed nothing, when `expect` fails. */
+  write(batch: Batch): Promise<boolean>;
+  locks?: Locks;
+  channel?: Channel;
+}

@@ -6,7 +6,7 @@ import { notFound } from "../files/workspace.ts";
 import { toBase64 } from "../kernel/content.ts";
 import type { FilePart, JsonSchema } from "../kernel/model.ts";
 import type { Tool, ToolContext } from "../kernel/tool.ts";
-import { glob, grep, ls, type SearchInput } from "./file-search.ts";
+import { collect, glob, grep, ls, type Searcher, type SearchInput } from "./file-search.ts";
 
 interface FileInput extends PageRange {
   file_path: string;
@@ -65,7 +65,7 @@ const object = (required: Properties, optional: Properties): JsonSchema => ({
 /** A tool on all that lies under `path`. */
 const searchTool = (
   name: string,
-  run: Tool<SearchInput>["run"],
+  search: Searcher,
   description: string,
   required: Properties = {},
   optional: Properties = {},
@@ -73,7 +73,7 @@ const searchTool = (
   name,
   description,
   input: object(required, { path: string, ...optional }),
-  run,
+  run: (input, context) => collect(search(input, context), context),
   sequential: true,
   idempotent: true,
   normalize: (input) => ({ ...input, path: normalizePath(input.path ?? "/") }),

@@ -1,0 +1,54 @@
+import { coded, SeleError } from "../kernel/errors.ts";
+import type { Model } from "../kernel/model.ts";
+
+/**
+ * A model that asks each of `models` in turn until one answers. Every call starts with the first.
+ *
+ * @example
+ * const model = fallback(anthropic({ apiKey }), openai({ model: "qwen3", baseURL: "http://localhost:11434/v1" }));
+ */
+export function fallback(...models: Model[]): Model {
+  if (models.length === 0 || models.some((model) => typeof model?.generate !== "function")) {
+    throw new SeleError(
+      "invalid_config",
+      "Give fallback one model for each argument: fallback(first, second).",
+    );
+  }
+  const windows = models.flatMap((model) => model.contextWindow ?? []);
+  return {
+    id: `fallback(${models.map((model) => model.id).join(", ")})`,
+    // Any of them may get the next request, so it has to fit them all.
+    contextWindow: windows.length > 0 ? Math.min(...windows) : undefined,
+    async generate(request, onDelta) {
+      const errors: SeleError[] = [];
+      for (const model of models) {
+        if (errors.length > 0) onDelta({ type: "reset" });
+        try {
+          const reply = await model.generate(request, onDelta);
+          return { ...reply, model: reply.model ?? model.id };
+        } catch (thrown) {
+          if (request.signal.aborted) throw thrown;
+          const error = coded(thrown, "model_error", `${model.id} failed`);
+          // The model is not down: it can answer once the kernel has compacted the history.
+          if (error.code === "context_overflow") throw error;
+          errors.push(error);
+        }
+      }
+      throw combine(errors);
+    },
+  };
+}
+
+/** One error for all. It is worth a retry as soon as any of the models is. */
+function combine(errors: SeleError[]): SeleError {
+  const [soonest] = errors
+    .filter((error) => error.retryable)
+    .sort((a, b) => (a.retryAfter ?? 0) - (b.retryAfter ?? 0));
+  const { code, retryable, retryAfter } = soonest ?? (errors[0] as SeleError);
+  const reasons = errors.map((error, index) => `(${index + 1}) ${error.message}`).join(" ");
+  return new SeleError(code, `Every model failed. ${reasons}`, {
+    retryable,
+    retryAfter,
+    cause: new AggregateError(errors),
+  });
+}

@@ -4,7 +4,7 @@ import { plain, splitLines } from "./text.ts";
 /** What the built-in engine and RE2 have in common. */
 interface Regex {
   test(text: string): boolean;
-  exec(text: string): { index?: number; 0?: string } | null;
+  exec(text: string): (string[] & { index?: number }) | null;
 }
 
 export interface Search {

@@ -1,5 +1,5 @@
 import { messageOf } from "../kernel/errors.ts";
-import { plain, splitLines } from "./text.ts";
+import { linesOf, plain } from "./text.ts";
 
 /** What the built-in engine and RE2 have in common. */
 interface Regex {
@@ -40,7 +40,12 @@ export async function compileSearch(pattern: string, ignoreCase?: boolean): Prom
 }
 
 /** Excerpts centred on the matches in a long line, each with the column at which `read_file` finds it. */
-function* excerpts(line: string, { framed, reach }: Search, width: number): Generator<string | undefined> {
+function* excerpts(
+  label: string,
+  line: string,
+  { framed, reach }: Search,
+  width: number,
+): Generator<string | undefined> {
   const padded = `\n${line}\n`;
   let shownUntil = -1;
   for (let from = 0; from <= line.length; ) {
@@ -62,7 +67,7 @@ function* excerpts(line: string, { framed, reach }: Search, width: number): Gene
     }
     const column = Math.max(0, start - Math.max(0, Math.floor((width - length) / 2)));
     shownUntil = column + width;
-    yield `[column ${column}] ${line.slice(column, shownUntil).toWellFormed()}`;
+    yield `${label} [column ${column}] ${line.slice(column, shownUntil).toWellFormed()}`;
   }
 }
 
@@ -72,16 +77,24 @@ function* excerpts(line: string, { framed, reach }: Search, width: number): Gene
  */
 export function* grepText(
   path: string,
-  content: string,
+  text: string,
   search: Search,
   width: number,
 ): Generator<string | undefined> {
-  const text = plain(content);
   // Most files have no match, and need not be split.
-  if (text.length <= search.reach && !search.bare.test(text)) return yield;
-  for (const [index, line] of splitLines(text).entries()) {
-    const found = line.length > width ? excerpts(line, search, width) : search.bare.test(line) ? [line] : [];
-    for (const shown of found) yield shown === undefined ? shown : `${path}:${index + 1}: ${shown}`;
-    yield;
+  if (text.length <= search.reach && !search.bare.test(plain(text))) return yield;
+  let number = 0;
+  let searched = 0;
+  for (const line of linesOf(text)) {
+    number++;
+    if (line.length > width) yield* excerpts(`${path}:${number}:`, line, search, width);
+    else if (search.bare.test(line)) yield `${path}:${number}: ${line}`;
+    // Even an empty line costs something.
+    searched += line.length + 10;
+    if (searched > search.reach) {
+      searched = 0;
+      yield;
+    }
   }
+  yield;
 }

@@ -1,5 +1,5 @@
 import { countTokens, fitStart } from "../context/tokens.ts";
-import { plain, splitLines } from "./text.ts";
+import { linesOf } from "./text.ts";
 
 /** The tokens kept for the note that ends a page or a listing. */
 export const NOTE_TOKENS = 50;
@@ -18,14 +18,15 @@ export function readPage(
   { offset = 0, limit = 2000, column = 0 }: PageRange,
   budget: number,
 ): string {
-  const lines = splitLines(plain(text));
-  if (!lines.length) return "[The file is empty.]";
-  if (offset >= lines.length)
-    throw new Error(`The offset must be below ${lines.length}, the number of lines.`);
+  const lines: string[] = [];
+  let total = 0;
+  for (const line of linesOf(text)) if (total++ >= offset && lines.length < limit) lines.push(line);
+  if (!total) return "[The file is empty.]";
+  if (offset >= total) throw new Error(`The offset must be below ${total}, the number of lines.`);
 
   const rows: string[] = [];
   let room = budget - NOTE_TOKENS;
-  for (const line of lines.slice(offset, offset + limit)) {
+  for (const line of lines) {
     const label = `${offset + 1}\t`;
     const rest = line.slice(column);
     room -= countTokens(`\n${label}`);
@@ -39,8 +40,8 @@ export function readPage(
     if (cut) break;
     offset++;
   }
-  if (offset < lines.length) {
-    rows.push(`[${lines.length} lines. Continue with offset=${offset}${column ? `, column=${column}` : ""}]`);
+  if (offset < total) {
+    rows.push(`[${total} lines. Continue with offset=${offset}${column ? `, column=${column}` : ""}]`);
   }
   return rows.join("\n");
 }

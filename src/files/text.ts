@@ -21,9 +21,9 @@ export function toText(path: string, content: FileContent): string {
 /** Text as the model sees it: no byte order mark, and `\n` for every line ending. */
 export const plain = (text: string): string => text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
 
-/** A final line ending starts no new line. */
-export function splitLines(text: string): string[] {
-  const lines = text.split("\n");
-  if (!lines.at(-1)) lines.pop();
-  return lines;
+/** The lines of `plain(text)`, one at a time, since there may be millions. A final line ending starts no new line. */
+export function* linesOf(text: string): Generator<string> {
+  const ending = /\r\n?|\n|$/g;
+  ending.lastIndex = text[0] === "\ufeff" ? 1 : 0;
+  while (ending.lastIndex < text.length) yield text.slice(ending.lastIndex, ending.exec(text)?.index);
 }

@@ -1,0 +1,1 @@
+export { type AnthropicOptions, anthropic } from "../models/anthropic/model.ts";

@@ -1,0 +1,84 @@
+import type { ModelRequest, Part } from "../../kernel/model.ts";
+import { type JsonObject, wellFormed } from "../json.ts";
+import { ownData, sendable } from "../parts.ts";
+import { toolSchema } from "../schemas.ts";
+import { outputSchema } from "./output-schema.ts";
+
+/** The body of a Messages request. `parameters` are those that stay the same from call to call. */
+export function toBody(request: ModelRequest, issuer: string, parameters: JsonObject): JsonObject {
+  const tools = [
+    ...request.tools.map(({ name, description, input }) => ({
+      name,
+      description,
+      input_schema: toolSchema(input),
+    })),
+    ...((parameters.tools ?? []) as unknown[]),
+  ];
+  const schema = request.output && outputSchema(request.output);
+  // The top-level marker caches this conversation. This one lets other threads share the tools and the prompt.
+  const cache_control = parameters.cache_control ?? undefined;
+  return wellFormed({
+    ...parameters,
+    stream: true,
+    cache_control,
+    system: request.system.trim() ? [{ type: "text", text: request.system, cache_control }] : undefined,
+    tools: tools.length > 0 ? tools : undefined,
+    tool_choice: tools.length > 0 ? parameters.tool_choice : undefined,
+    ...(schema && {
+      output_config: { format: { type: "json_schema", schema }, ...(parameters.output_config as JsonObject) },
+    }),
+    messages: toMessages(request, issuer),
+  });
+}
+
+function toMessages(request: ModelRequest, issuer: string): JsonObject[] {
+  const messages = sendable(request).map(({ role, content }) => ({
+    role,
+    content: toBlocks(content, issuer),
+  }));
+
+  // A server tool's call may wait for its result only until the user speaks again, as after an abort.
+  const answered = new Set(messages.flatMap(({ content }) => content.map((block) => block.tool_use_id)));
+  const lastInput = messages.findLastIndex(
+    ({ role, content }) => role === "user" && content.some((block) => block.type !== "tool_result"),
+  );
+  for (const [index, message] of messages.entries()) {
+    if (index < lastInput) {
+      message.content = message.content.filter(
+        (block) => !String(block.type).endsWith("_tool_use") || answered.has(block.id),
+      );
+    }
+    // Nor may a message end in thinking, as one that was cut short does.
+    while (String(message.content.at(-1)?.type).endsWith("thinking")) message.content.pop();
+  }
+  return messages.filter(({ content }) => content.length > 0);
+}
+
+function toBlock(part: Part, issuer: string): JsonObject | undefined {
+  const own = ownData(issuer, part);
+  switch (part.type) {
+    case "text":
+      return { type: "text", text: part.text, ...own };
+    case "reasoning":
+      return own?.signature ? { type: "thinking", thinking: part.text, ...own } : own;
+    case "file":
+      return {
+        type: part.mediaType === "application/pdf" ? "document" : "image",
+        source: { type: "base64", media_type: part.mediaType, data: part.data },
+      };
+    case "tool-call":
+      return { type: "tool_use", id: part.id, name: part.name, input: part.input, ...own };
+    case "tool-result":
+      return {
+        type: "tool_result",
+        tool_use_id: part.id,
+        content: toBlocks(part.content, issuer),
+        ...(part.isError && { is_error: true }),
+      };
+    default:
+      return own;
+  }
+}
+
+const toBlocks = (parts: readonly Part[], issuer: string): JsonObject[] =>
+  parts.map((part) => toBlock(part, issuer)).filter((block) => block !== undefined);

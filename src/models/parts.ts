@@ -1,0 +1,82 @@
+import { fromBase64 } from "../kernel/content.ts";
+import type { FilePart, Message, ModelRequest, Part, ToolCall } from "../kernel/model.ts";
+import { isObject, type JsonObject, parseJson } from "./json.ts";
+
+/** Provider data names its issuer, since under `fallback` several models share one history. */
+export const issued = (issuer: string, data: JsonObject): { provider?: unknown } =>
+  Object.keys(data).length > 0 ? { provider: { issuer, data } } : {};
+
+/** The provider data on `part`, if `issuer` put it there. */
+export const ownData = (issuer: string, { provider }: Part): JsonObject | undefined =>
+  isObject(provider) && provider.issuer === issuer ? (provider.data as JsonObject) : undefined;
+
+/** The input of a call, from the JSON text that the model wrote. */
+export function parseArguments(text: string): Pick<ToolCall, "input" | "error"> {
+  const input = text.trim() ? parseJson(text) : null;
+  if (input === null || isObject(input)) return { input: input ?? {} };
+  const fault = input === undefined ? "were cut off or are not valid JSON" : "are not a JSON object";
+  return { input: {}, error: `The arguments ${fault}. Call the tool again with one complete JSON object.` };
+}
+
+const text = (value: string): Part => ({ type: "text", text: value });
+
+/** The history as any provider takes it: nothing blank, no unreadable file, results before other content. */
+export function sendable({ messages, tools }: ModelRequest): Message[] {
+  const hasCalls = messages.some(({ content }) => content.some((part) => part.type === "tool-call"));
+  const asText = hasCalls && tools.length === 0;
+  return messages.map(({ role, content }) => {
+    const parts = clean(content).sort(
+      (a, b) => Number(b.type === "tool-result") - Number(a.type === "tool-result"),
+    );
+    if (role === "user" && parts.length === 0) parts.push(text("(empty)"));
+    return { role, content: asText ? parts.flatMap(narrate) : parts };
+  });
+}
+
+function clean(parts: readonly Part[]): Part[] {
+  return parts.flatMap((part): Part | Part[] => {
+    switch (part.type) {
+      case "text":
+        return part.text.trim() ? part : [];
+      case "file":
+        return readable(part);
+      case "tool-call":
+        return { ...part, name: part.name || "unnamed", input: isObject(part.input) ? part.input : {} };
+      case "tool-result": {
+        const content = clean(part.content);
+        return { ...part, content: content.length > 0 ? content : [text("(no output)")] };
+      }
+      default:
+        return part;
+    }
+  });
+}
+
+/** A file that the provider refuses would stay in history and fail every later request. */
+function readable(file: FilePart): Part {
+  const mediaType = file.mediaType
+    .toLowerCase()
+    .replace(/\s*;.*/, "")
+    .replace("/jpg", "/jpeg");
+  if (!file.data) return text(`[An empty ${mediaType} file.]`);
+  if (/^(image\/(jpeg|png|gif|webp)|application\/pdf)$/.test(mediaType)) return { ...file, mediaType };
+  if (/^text\/|[/+](json|xml)$/.test(mediaType)) {
+    return text(`[A ${mediaType} file:]\n${new TextDecoder().decode(fromBase64(file.data))}`);
+  }
+  return text(`[A ${mediaType} file, left out: only JPEG, PNG, GIF, WebP, PDF and text can be read.]`);
+}
+
+/** Providers refuse calls and results in a request that has no tools. */
+function narrate(part: Part): Part[] {
+  switch (part.type) {
+    case "tool-call":
+      return [text(`[Call ${part.id}: ${part.name} ${JSON.stringify(part.input)}]`)];
+    case "tool-result":
+      return [text(`[${part.isError ? "Error from" : "Result of"} ${part.id}:]`), ...part.content];
+    case "reasoning":
+      // Its signature is for the history as it was.
+      return [];
+    default:
+      return [part];
+  }
+}

@@ -13,7 +13,10 @@ export function segment(name: string, what: string): string {
     const encoded = encodeURIComponent(name);
     if (encoded.length <= MAX_SEGMENT) return encoded;
   }
-  throw new SeleError("invalid_input", `The ${what} must be text of at most ${MAX_SEGMENT} URL-encoded bytes.`);
+  throw new SeleError(
+    "invalid_input",
+    `The ${what} must be text of at most ${MAX_SEGMENT} URL-encoded bytes.`,
+  );
 }
 
 export const threadKey = (owner: string, id: string): string =>
@@ -27,4 +30,6 @@ export const sharedFilesKey = (owner: string, name: string): string =>
 
 /** Works on pages served over plain HTTP too, where `crypto.randomUUID` is missing. */
 export const randomId = (): string =>
-  Array.from(crypto.getRandomValues(new Uint32Array(3)), (word) => word.toString(36).padStart(7, "0")).join("");
+  Array.from(crypto.getRandomValues(new Uint32Array(3)), (word) => word.toString(36).padStart(7, "0")).join(
+    "",
+  );

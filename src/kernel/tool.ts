@@ -1,7 +1,7 @@
 import type { EventBody } from "./events.ts";
 import type { Workspace } from "./files.ts";
-import type { AgentSpec } from "./setup.ts";
 import type { Infer, Schema } from "./schema.ts";
+import type { AgentSpec } from "./setup.ts";
 import type { Answer } from "./strategy.ts";
 
 /** Whose thread a call belongs to. */
@@ -31,9 +31,9 @@ export interface ToolContext extends CallContext {
   spawn(agent: AgentSpec, task: string): Promise<Answer>;
 }
 
-export interface Tool<Input = unknown> {
+export interface Tool<Input = unknown, Name extends string = string> {
   /** Letters, digits, `_` and `-`; at most 64. */
-  name: string;
+  name: Name;
   description: string;
   input: Schema;
   /**
@@ -57,7 +57,8 @@ export interface Tool<Input = unknown> {
   spawns?: boolean;
 }
 
-export interface ToolDefinition<S extends Schema, Input = Infer<S>> extends Omit<Tool<Input>, "idempotent"> {
+export interface ToolDefinition<S extends Schema, Input, Name extends string>
+  extends Omit<Tool<Input, Name>, "idempotent"> {
   /** A Standard Schema (zod, valibot, arktype) or plain JSON Schema. */
   input: S;
   idempotent?: boolean | ((input: Input) => boolean);
@@ -74,5 +75,6 @@ export interface ToolDefinition<S extends Schema, Input = Infer<S>> extends Omit
  *   run: ({ city }, { signal }) => lookUp(city, signal),
  * });
  */
-export const tool = <S extends Schema, Input = Infer<S>>(definition: ToolDefinition<S, Input>): Tool<Input> =>
-  definition;
+export const tool = <S extends Schema, Name extends string, Input extends Infer<S, unknown> = Infer<S>>(
+  definition: ToolDefinition<S, Input, Name>,
+): Tool<Input, Name> => definition;

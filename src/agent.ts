@@ -1,0 +1,48 @@
+import { configure } from "./config.ts";
+import { listThreads } from "./kernel/archive.ts";
+import type { Listener } from "./kernel/bus.ts";
+import type { On } from "./kernel/events.ts";
+import { throwStoreError } from "./kernel/format.ts";
+import { randomId } from "./kernel/keys.ts";
+import type { Input } from "./kernel/parts.ts";
+import type { Result } from "./kernel/result.ts";
+import type { Infer, Schema } from "./kernel/schema.ts";
+import type { RunOptions, Thread, ThreadExport, ThreadOptions, ThreadPage } from "./kernel/thread.ts";
+import { Threads } from "./kernel/threads.ts";
+import type { Tool } from "./kernel/tool.ts";
+import type { AgentOptions } from "./options.ts";
+
+export interface Agent<Output = unknown> {
+  /** A handle for a thread, which need not exist yet. This does no I/O. */
+  thread(id: string, options?: ThreadOptions): Thread<Output>;
+  /** One run on a new thread. */
+  run(input: Input, options?: RunOptions & ThreadOptions): Promise<Result<Output>>;
+  /** Hears what this agent does, on every thread. */
+  on: On;
+  threads(options?: { owner?: string; cursor?: string; limit?: number }): Promise<ThreadPage>;
+  /** Stores an exported thread, under its own id unless another is given. */
+  import(data: ThreadExport, options?: ThreadOptions & { id?: string }): Promise<Thread<Output>>;
+}
+
+/**
+ * Creates an agent. With only a model it has files, todos, subagents and compaction, kept in memory.
+ *
+ * @example
+ * const agent = createAgent({ model: anthropic({ apiKey }), tools: [refund], interruptOn: { refund: true } });
+ * const result = await agent.thread("order-1042").run("My order arrived broken.");
+ */
+export function createAgent<S extends Schema = Schema, T extends Tool = Tool>(
+  options: AgentOptions<S, T>,
+): Agent<Infer<S, unknown>> {
+  const setup = configure(options as AgentOptions);
+  const threads = new Threads(setup);
+  const agent: Agent = {
+    thread: (id, options) => threads.open(id, options),
+    run: async (input, options) => threads.open(randomId(), options).run(input, options),
+    on: (type: string, listener: Listener) => threads.bus.on(type, listener),
+    threads: ({ owner, cursor, limit } = {}) =>
+      listThreads(setup.store, owner, cursor, limit).catch(throwStoreError),
+    import: (data, options) => threads.import(data, options),
+  };
+  return agent as Agent<Infer<S, unknown>>;
+}

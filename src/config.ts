@@ -1,0 +1,138 @@
+import { compaction } from "./context/compaction.ts";
+import { checkMounts, isMounted } from "./files/mounts.ts";
+import { openWorkspace } from "./files/workspace.ts";
+import { SeleError } from "./kernel/errors.ts";
+import { MAIN } from "./kernel/events.ts";
+import { checkerFor } from "./kernel/schema.ts";
+import type { AgentSpec, MemorySource, Setup } from "./kernel/setup.ts";
+import type { Tool } from "./kernel/tool.ts";
+import type { AgentOptions, BuiltinName, Subagent } from "./options.ts";
+import { PROMPTS } from "./prompts.ts";
+import { memoryStore } from "./stores/memory.ts";
+import { reAct } from "./strategies/react.ts";
+import { fileTools } from "./tools/file-tools.ts";
+import { GENERAL_PURPOSE, taskTool } from "./tools/task.ts";
+import { writeTodos } from "./tools/write-todos.ts";
+
+const LIMITS = { maxSteps: 200, maxTokens: Infinity, maxRepeats: 5, maxSubagents: 4, maxDepth: 2 };
+const RETRY = { attempts: 4, delay: 500 };
+const NAME = /^[\w-]{1,64}$/;
+
+function demand(condition: unknown, message: string): asserts condition {
+  if (!condition) throw new SeleError("invalid_config", message);
+}
+
+/** Fills in the defaults, and refuses a wrong configuration before anything runs. */
+export function configure(options: AgentOptions): Setup {
+  demand(options?.model, "createAgent needs a model, such as anthropic({ apiKey }).");
+  const { model, system = "", tools = [], strategy = reAct(), store = memoryStore(), output } = options;
+  const prompts = withDefaults("prompts", PROMPTS, options.prompts);
+  const limits = withDefaults("limits", LIMITS, options.limits);
+  const mounts = checkMounts(options.mounts ?? {});
+  demand(limits.maxSubagents >= 1, "limits.maxSubagents must be at least 1.");
+  withDefaults("compaction", { evictOver: 0, summarizeAt: 0, keepMessages: 0, model }, options.compaction);
+  if (output) checkerFor(output, "The output schema");
+
+  const declared = [...byName("subagent", options.subagents ?? []).values()];
+  const general = { name: GENERAL_PURPOSE, description: "Has your instructions and tools.", system };
+  const helpers = new Map([general, ...declared].map((each): [string, Subagent] => [each.name, each]));
+  demand(!helpers.has(MAIN), `A subagent cannot be named "${MAIN}". Rename it.`);
+
+  const subagents = new Map<string, AgentSpec>();
+  const descriptions = new Map(Array.from(helpers, ([name, { description }]) => [name, description]));
+  const builtins = chooseBuiltins(
+    [...fileTools((path) => !isMounted(mounts, path)), writeTodos, taskTool(descriptions, subagents)],
+    options.builtins,
+  );
+
+  function specOf(agent: Omit<Subagent, "description">, remembers: boolean): AgentSpec {
+    const spec = {
+      name: agent.name,
+      model: agent.model ?? model,
+      system: agent.system ?? "",
+      tools: new Map([...byName("tool", builtins), ...byName("tool", agent.tools ?? tools)]),
+      strategy: agent.strategy ?? reAct(),
+      remembers,
+    };
+    demand(typeof spec.model.generate === "function", "A model needs a generate function.");
+    demand(
+      typeof spec.strategy.run === "function",
+      "Call the strategy's function, as in strategy: planExecute().",
+    );
+    for (const { name, input } of spec.tools.values()) checkerFor(input, `The input of the tool ${name}`);
+    return spec;
+  }
+  const main = specOf({ name: MAIN, system, strategy }, true);
+  for (const helper of helpers.values()) subagents.set(helper.name, specOf(helper, helper === general));
+
+  const approvals = new Map(Object.entries(options.interruptOn ?? {}));
+  const toolNames = new Set([main, ...subagents.values()].flatMap((spec) => [...spec.tools.keys()]));
+  checkNames("interruptOn", approvals.keys(), [...toolNames]);
+
+  return {
+    main,
+    subagents,
+    store,
+    limits,
+    retry: withDefaults("retry", RETRY, options.retry),
+    approvals,
+    memory: (options.memory ?? []).map((each) =>
+      typeof each === "string" ? memoryFile(each, prompts.memory) : each,
+    ),
+    toolPrompt: prompts.tools,
+    output,
+    context: compaction(options.compaction ?? {}, prompts.summary),
+    openFiles: (own, owner) => openWorkspace(own, mounts, owner),
+  };
+}
+
+function checkNames(option: string, names: Iterable<string>, known: string[]): void {
+  for (const name of names) {
+    demand(known.includes(name), `${option} names "${name}", which is not one of: ${known.join(", ")}.`);
+  }
+}
+
+function withDefaults<T extends object>(option: string, defaults: T, given: Partial<T> = {}): T {
+  const entries = Object.entries(given).filter(([, value]) => value !== undefined);
+  checkNames(option, Object.keys(given), Object.keys(defaults));
+  for (const [name, value] of entries) {
+    const isCount = typeof defaults[name as keyof T] === "number";
+    demand(
+      !isCount || (typeof value === "number" && value >= 0),
+      `${option}.${name} must be a number, 0 or more.`,
+    );
+  }
+  return { ...defaults, ...Object.fromEntries(entries) };
+}
+
+function byName<T extends { name: string }>(kind: string, items: readonly T[]): Map<string, T> {
+  const named = new Map<string, T>();
+  for (const item of items) {
+    const name = item?.name;
+    demand(NAME.test(name ?? ""), `The ${kind} name "${name}" must be 1 to 64 letters, digits, _ or -.`);
+    demand(!named.has(name), `Two ${kind}s are named "${name}". Rename one.`);
+    named.set(name, item);
+  }
+  return named;
+}
+
+function chooseBuiltins(all: Tool[], choice: AgentOptions["builtins"] = true): Tool[] {
+  if (typeof choice === "boolean") return choice ? all : [];
+  const names = all.map(({ name }) => name);
+  checkNames("builtins", Object.keys(choice), names);
+  return all.flatMap((tool) => {
+    const change = choice[tool.name as BuiltinName];
+    return change === false ? [] : { ...tool, ...(change as object) };
+  });
+}
+
+const memoryFile =
+  (path: string, prompt: string): MemorySource =>
+  async (files) => {
+    // A file that is not there yet is still named, so that the model knows where to write.
+    const text = await files.read(path).catch((error: SeleError) => {
+      if (error.code !== "file_not_found") throw error;
+      return "(The file does not exist yet.)";
+    });
+    return `${prompt}\n<memory path=${JSON.stringify(path)}>\n${text}\n</memory>`;
+  };

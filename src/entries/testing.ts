@@ -1,0 +1,1 @@
+export { type Script, type ScriptedModel, type ScriptedReply, scriptedModel } from "../models/scripted.ts";

@@ -1,0 +1,181 @@
+import { enlist } from "./archive.ts";
+import { acceptDecisions } from "./decisions.ts";
+import { drive, endRun } from "./drive.ts";
+import { SeleError } from "./errors.ts";
+import { MAIN } from "./events.ts";
+import { checkFormat, FORMAT, throwStoreError } from "./format.ts";
+import type { Host, Live } from "./host.ts";
+import { type Entry, threadBusy } from "./journal.ts";
+import { randomId } from "./keys.ts";
+import type { RunRecord } from "./ledger.ts";
+import { ignore } from "./limiter.ts";
+import { type Input, inputParts, textOf } from "./parts.ts";
+import type { Command } from "./peers.ts";
+import type { Decision, Result } from "./result.ts";
+import { Run, replayMismatch } from "./run.ts";
+import type { RunOptions } from "./thread.ts";
+
+// Starting, resuming, steering and aborting a thread's runs.
+
+export interface LaunchOptions extends RunOptions {
+  context?: unknown;
+}
+
+const isBusy = (error: unknown) => (error as SeleError).code === "thread_busy";
+
+export const append = ({ journal }: Host, entries: Entry[]) =>
+  journal.append({ agent: MAIN, scope: "" }, entries);
+
+function openRun({ journal }: Host): RunRecord | undefined {
+  const { run } = journal.ledger;
+  return run?.status === "ended" ? undefined : run;
+}
+
+export async function start(host: Host, input: Input, options: LaunchOptions): Promise<Result> {
+  const { setup, journal, view } = host;
+  const content = inputParts(input);
+  const runId = options.id ?? randomId();
+  if (typeof runId !== "string") throw new SeleError("invalid_input", "A run's id must be text.");
+  const isOpen = () => openRun(host)?.start.runId === runId;
+
+  try {
+    return await launch(host, { ...options, id: runId }, async () => {
+      if (isOpen()) return reopen(host, []);
+      const earlier = journal.ledger.results.get(runId);
+      if (earlier) return earlier;
+
+      await enlist(setup.store, host.address, journal.ledger, textOf(content)).catch(throwStoreError);
+      const open = openRun(host);
+      await append(host, [
+        ...(open ? endRun(open, "superseded") : []),
+        {
+          type: "run_start",
+          runId,
+          content,
+          strategy: setup.main.strategy.name,
+          format: FORMAT,
+          key: randomId(),
+        },
+      ]);
+      return undefined;
+    });
+  } catch (error) {
+    if (!isBusy(error) || !options.id) throw error;
+    await host.refresh();
+    const earlier = journal.ledger.results.get(runId);
+    if (earlier && !isOpen()) return earlier;
+    if (!isOpen() || view.writer !== "elsewhere") throw error;
+    // Another process has this very run, so joining it means waiting for it.
+    await host.peers.until(() => view.writer !== "elsewhere");
+    return start(host, input, options);
+  }
+}
+
+export const resume = (host: Host, decisions: readonly Decision[], options: LaunchOptions): Promise<Result> =>
+  launch(host, { ...options, id: undefined }, () => reopen(host, decisions));
+
+/** Opens the latest run again, or gives its result if there is nothing to do. */
+async function reopen(host: Host, decisions: readonly Decision[]): Promise<Result | undefined> {
+  const { run, results } = host.journal.ledger;
+  if (!run) throw new SeleError("nothing_to_resume", "This thread has never run. Start it with run().");
+  const entries = await acceptDecisions(host.setup, run, decisions);
+  if (run.status === "ended") return results.get(run.start.runId);
+
+  const { name } = host.setup.main.strategy;
+  checkFormat(run.start.format);
+  if (run.start.strategy !== name) throw replayMismatch(`the strategy "${run.start.strategy}"`, `"${name}"`);
+  if (run.status === "paused" && !entries.length) return results.get(run.start.runId);
+  await append(host, [...entries, { type: "run_resume" }]);
+  return undefined;
+}
+
+/** Takes the lock, lets `open` write how the run begins, and drives it, unless `open` already has the result. */
+async function launch(
+  host: Host,
+  options: LaunchOptions,
+  open: () => Promise<Result | undefined>,
+): Promise<Result> {
+  const { id, signal, context } = options;
+  // A listener that hears of a pause may resume at once, before the lock is released.
+  while (host.live?.run.ending) await host.live.result.catch(ignore);
+  if (host.live) {
+    if (id !== undefined && id === (host.live.id ?? openRun(host)?.start.runId)) return host.live.result;
+    throw threadBusy();
+  }
+
+  const run = new Run(host, context);
+  const abort = () => run.abort();
+  if (signal?.aborted) abort();
+  signal?.addEventListener("abort", abort);
+
+  let onOpened = ignore;
+  const opened = new Promise<void>((resolve) => (onOpened = resolve));
+  const result = host
+    .hold(async () => {
+      const known = await open();
+      run.ending = known !== undefined;
+      onOpened();
+      return known ?? drive(run);
+    })
+    .finally(() => {
+      run.ending = true;
+      onOpened();
+      signal?.removeEventListener("abort", abort);
+      host.setLive();
+    })
+    .catch(async (error) => {
+      // The state should show what a failed write left behind, or what the writer that won is doing.
+      await host.refresh().catch(ignore);
+      throw error;
+    });
+  host.setLive({ run, id, opened, result });
+  return result;
+}
+
+/** The run that this process is driving, once it can take a command. */
+async function liveRun(host: Host): Promise<Live | undefined> {
+  for (let { live } = host; live; live = host.live) {
+    await live.opened;
+    if (!live.run.ending) return live;
+    await live.result.catch(ignore);
+  }
+  return undefined;
+}
+
+export async function abort(host: Host): Promise<void> {
+  const { live } = host;
+  live?.run.abort();
+  await live?.result.catch(ignore);
+  // Whatever has started since is not what the caller meant.
+  if (host.live) return;
+  // The run may have paused or failed before it heard, or may be another process's.
+  await command(host, { type: "abort" }, "run_end", async () => {
+    const open = openRun(host);
+    if (open && !host.live) await append(host, endRun(open, "aborted"));
+  });
+}
+
+export async function steer(host: Host, text: string): Promise<void> {
+  inputParts([{ type: "text", text }]);
+  if (await liveRun(host)) return void (await append(host, [{ type: "steer", text }]));
+  await command(host, { type: "steer", text }, "steer", async () => {
+    if (!openRun(host))
+      throw new SeleError("not_running", "There is no run to steer. Send the text with run().");
+    await append(host, [{ type: "steer", text }]);
+  });
+}
+
+/** Does `work` here, or has the process that holds the lock do it, which then appends an event of type `proof`. */
+async function command(host: Host, what: Command, proof: string, work: () => Promise<void>): Promise<void> {
+  const { view, journal } = host;
+  try {
+    await host.hold(work);
+  } catch (error) {
+    if (!isBusy(error)) throw error;
+    await host.refresh();
+    const from = journal.seq;
+    const proven = () => view.events.slice(from).some(({ type }) => type === proof);
+    await host.peers.forward(what, () => proven() || view.writer !== "elsewhere");
+    if (!proven()) await host.hold(work);
+  }
+}

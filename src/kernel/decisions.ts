@@ -1,0 +1,48 @@
+import { SeleError } from "./errors.ts";
+import type { Entry } from "./journal.ts";
+import type { RunRecord } from "./ledger.ts";
+import type { Decision } from "./result.ts";
+import { checkerFor } from "./schema.ts";
+import type { Setup } from "./setup.ts";
+
+const ACTIONS = { approval: ["approve", "edit", "reject"], answer: ["answer", "reject"] };
+
+const refuse = (message: string) => new SeleError("invalid_decision", message);
+
+/** The entries for the decisions that are new. If any is wrong, none is taken. */
+export async function acceptDecisions(
+  setup: Setup,
+  run: RunRecord | undefined,
+  decisions: readonly Decision[],
+): Promise<Entry[]> {
+  if (!Array.isArray(decisions)) throw refuse("Decisions must be a list.");
+  const accepted = new Map<string, Entry & { type: "decision" }>();
+
+  for (const decision of decisions as readonly Decision[]) {
+    const call = run?.calls.get(decision?.id);
+    const earlier = call?.decision ?? accepted.get(decision?.id)?.decision;
+    // A second click, or a retried request, changes nothing.
+    if (earlier && gist(earlier) === gist(decision)) continue;
+    if (!call?.pending || earlier || run?.status === "ended") {
+      throw refuse(`Nothing is pending with the id "${decision?.id}". Take the ids from result.pending.`);
+    }
+
+    const { id, name, agent, scope, pending } = call;
+    const actions = ACTIONS[pending.needs];
+    if (!actions.includes(decision.action))
+      throw refuse(`The action for ${name} must be one of: ${actions.join(", ")}.`);
+    if (decision.action === "edit") {
+      const schema =
+        pending.schema ?? (setup.subagents.get(agent) ?? setup.main).tools.get(name)?.input ?? {};
+      const input = JSON.parse(JSON.stringify(decision.input) ?? "null");
+      const { problem } = await checkerFor(schema).check(input);
+      if (problem !== undefined) throw refuse(`The edited input for ${name} is not valid: ${problem}`);
+    }
+    accepted.set(id, { type: "decision", decision, agent, scope });
+  }
+  return [...accepted.values()];
+}
+
+function gist({ action, input, value }: { action: string; input?: unknown; value?: unknown }): string {
+  return JSON.stringify([action, input, value]);
+}

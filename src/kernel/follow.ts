@@ -1,0 +1,69 @@
+import type { ThreadEvent } from "./events.ts";
+import { ignore } from "./limiter.ts";
+import type { View } from "./view.ts";
+
+/** A reader this far behind skips the deltas, and goes on from the journal. */
+const MAX_BACKLOG = 50_000;
+
+export interface EventsOptions {
+  /** The `seq` of the last event already seen. Default 0. */
+  after?: number;
+  /** Keep going when nothing is running, until `signal` fires or the loop is left. */
+  follow?: boolean;
+  /** Ends the iteration, not the run. */
+  signal?: AbortSignal;
+}
+
+/** The stored events after a number, the reply in progress, and then whatever happens while the thread is running. */
+export async function* follow(view: View, options: EventsOptions): AsyncGenerator<ThreadEvent, void> {
+  const { signal, follow: endless } = options;
+  let seen = options.after ?? 0;
+  let journal = view.events;
+  // Undefined while the reader is behind.
+  let backlog: ThreadEvent[] | undefined;
+  let wake = ignore;
+
+  const onSignal = () => wake();
+  signal?.addEventListener("abort", onSignal);
+  const stopWatching = view.onChange(() => wake());
+  const stopListening = view.on("*", (event: ThreadEvent) => {
+    if (backlog && backlog.push(event) > MAX_BACKLOG) backlog = undefined;
+  });
+
+  try {
+    for (;;) {
+      if (journal !== view.events) {
+        // The thread was deleted, and its numbers start again.
+        journal = view.events;
+        seen = 0;
+      }
+      const batch = backlog ?? [...journal.slice(seen), ...view.catchUp()];
+      backlog = [];
+      for (const event of batch) {
+        if (event.seq !== undefined && event.seq <= seen) continue;
+        seen = event.seq ?? seen;
+        yield event;
+      }
+      if (backlog?.length !== 0) continue;
+      if (signal?.aborted || (!endless && view.writer === "none")) return;
+      await new Promise<void>((resolve) => (wake = resolve));
+    }
+  } finally {
+    signal?.removeEventListener("abort", onSignal);
+    stopWatching();
+    stopListening();
+  }
+}
+
+/** One run's events. It throws what the run would have rejected with. */
+export async function* streamRun(
+  view: View,
+  start: () => Promise<unknown>,
+): AsyncGenerator<ThreadEvent, void> {
+  const settled = new AbortController();
+  const after = view.events.length;
+  const result = start();
+  result.catch(ignore).then(() => settled.abort());
+  yield* follow(view, { after, follow: true, signal: settled.signal });
+  await result;
+}

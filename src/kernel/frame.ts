@@ -1,0 +1,151 @@
+import type { Conversation } from "./conversation.ts";
+import { coded, type Failure, SeleError } from "./errors.ts";
+import type { DurableEvent, LiveBody, LiveEvent } from "./events.ts";
+import type { Workspace } from "./files.ts";
+import type { Entry } from "./journal.ts";
+import { stepKey } from "./ledger.ts";
+import { ignore } from "./limiter.ts";
+import { type FileEntry, ownFiles } from "./own-files.ts";
+import { type Run, replayMismatch, Unwind } from "./run.ts";
+import type { AgentSpec } from "./setup.ts";
+import type { CallContext } from "./tool.ts";
+
+export type StepId = number | string;
+
+export const strategyError = (error: unknown): SeleError =>
+  coded(error, "strategy_failed", "The strategy failed");
+
+export const failureOf = ({ code, message }: SeleError): Failure => ({ code, message });
+
+/** The kernel's side of a scope: it numbers the steps, replays those on record, and holds the pause. */
+export class Frame {
+  readonly run: Run;
+  readonly scope: string;
+  readonly agent: string;
+  readonly spec: AgentSpec;
+  readonly task: string;
+  /** How many subagents deep this is. */
+  readonly depth: number;
+  /** The branch keys in use. */
+  readonly keys = new Set<StepId>();
+  paused = false;
+
+  #next = 0;
+  #closed = false;
+  #active = 0;
+  #onIdle = ignore;
+  #failures: Entry[] = [];
+
+  constructor(run: Run, scope: string, spec: AgentSpec, task: string, depth: number) {
+    this.run = run;
+    this.scope = scope;
+    this.agent = spec.name;
+    this.spec = spec;
+    this.task = task;
+    this.depth = depth;
+  }
+
+  get conversation(): Conversation {
+    return this.run.record.conversations.get(this.scope) as Conversation;
+  }
+
+  get callContext(): CallContext {
+    return { ...this.run.host.address, context: this.run.context, agent: this.agent };
+  }
+
+  openFiles(staged: Map<string, FileEntry>): Workspace {
+    const { setup, journal, address } = this.run.host;
+    return setup.openFiles(ownFiles(journal, staged), address.owner ?? "");
+  }
+
+  async append(...entries: Entry[]): Promise<DurableEvent> {
+    const { journal } = this.run.host;
+    try {
+      return await journal.append(this, entries);
+    } catch (error) {
+      if (journal.failure) this.run.fail(journal.failure);
+      throw error;
+    }
+  }
+
+  emit(body: LiveBody, step?: StepId): void {
+    const { host } = this.run;
+    host.emit(Object.assign(body, host.address, { agent: this.agent, scope: this.scope, step }) as LiveEvent);
+  }
+
+  nextStep(): number {
+    return this.#next++;
+  }
+
+  /** The stored event of this scope's next step, or else the one that `live` appends. */
+  step<Event>(kind: string, live: (step: StepId) => Promise<DurableEvent>): Promise<Event> {
+    const step = this.nextStep();
+    return this.attempt(step, kind, (stored) => stored ?? live(step)) as Promise<Event>;
+  }
+
+  /** Runs or replays one step. Both ways, it fails with the same error. */
+  attempt<T>(step: StepId, kind: string, work: (stored?: DurableEvent) => T | Promise<T>): Promise<T> {
+    return this.track(async () => {
+      const stored = this.recall(step, kind);
+      if (!stored) this.proceed();
+      try {
+        return await work(stored);
+      } catch (cause) {
+        this.run.check();
+        if (cause instanceof Unwind) this.pause();
+        const error = strategyError(cause);
+        this.#failures.push({ type: "record", step, name: kind, error: failureOf(error) });
+        throw error;
+      }
+    });
+  }
+
+  recall(step: StepId, kind: string): DurableEvent | undefined {
+    const stored = this.run.record.steps.get(stepKey(this.scope, step));
+    if (!stored) return undefined;
+    const storedKind = stored.type === "record" ? stored.name : stored.type;
+    if (storedKind !== kind) this.run.fail(replayMismatch(`a "${storedKind}" step`, `a "${kind}" step`));
+    if (stored.type === "record" && stored.error)
+      throw new SeleError(stored.error.code, stored.error.message);
+    return stored;
+  }
+
+  /** Called before anything new happens in this scope. */
+  proceed(): void {
+    this.run.check();
+    if (this.paused) this.pause();
+    if (this.#closed)
+      throw new SeleError("strategy_failed", "This scope has ended. Await its steps before returning.");
+    // The strategy caught these and went on, so a replay must fail in the same places. A failure that ends the run
+    // never gets here, which is why a resume tries it again.
+    if (this.#failures.length) this.append(...this.#failures.splice(0)).catch(ignore);
+  }
+
+  pause(): never {
+    this.paused = true;
+    throw new Unwind("The run is waiting for a decision.");
+  }
+
+  async track<T>(work: () => Promise<T>): Promise<T> {
+    this.#active++;
+    try {
+      return await work();
+    } finally {
+      if (--this.#active === 0) this.#onIdle();
+    }
+  }
+
+  /** Runs the scope's body, and ends only when all that it started has settled. */
+  async enclose<T>(body: () => Promise<T>): Promise<T> {
+    try {
+      const value = await this.run.race(body());
+      this.proceed();
+      return value;
+    } finally {
+      this.#closed = true;
+      if (this.#active) await new Promise<void>((resolve) => (this.#onIdle = resolve));
+      // A pause outranks a value or an error, so no `catch` in the body can swallow it.
+      if (this.paused) this.pause();
+    }
+  }
+}

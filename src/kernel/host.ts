@@ -1,0 +1,159 @@
+import type { Bus } from "./bus.ts";
+import type { Address, DurableEvent, LiveEvent } from "./events.ts";
+import { storeError, throwStoreError } from "./format.ts";
+import { failureOf } from "./frame.ts";
+import { Journal, threadBusy } from "./journal.ts";
+import { ignore, limiter } from "./limiter.ts";
+import { type Command, Peers } from "./peers.ts";
+import type { Result } from "./result.ts";
+import type { Run, RunHost } from "./run.ts";
+import type { Setup } from "./setup.ts";
+import { View } from "./view.ts";
+
+/** The run that this process is driving. */
+export interface Live {
+  run: Run;
+  id?: string;
+  /** Resolves once the run is open in the journal, or has failed to open. */
+  opened: Promise<unknown>;
+  result: Promise<Result>;
+}
+
+/** What an agent gives each of its threads. */
+export interface Registry {
+  readonly setup: Setup;
+  readonly bus: Bus;
+  /** The threads that are running or watched, which must not be collected. */
+  readonly pinned: Set<Host>;
+  obey(host: Host, command: Command): Promise<void>;
+}
+
+/** One thread in this process, shared by its handles: its journal, its view, and the right to write to it. */
+export class Host implements RunHost {
+  readonly setup: Setup;
+  readonly address: Address;
+  readonly journal: Journal;
+  readonly view: View;
+  readonly peers: Peers;
+  live?: Live;
+
+  readonly #registry: Registry;
+  readonly #inTurn = limiter(1);
+  #holders = 0;
+  #release?: () => unknown;
+  #watched = false;
+
+  constructor(registry: Registry, address: Address) {
+    const { store } = registry.setup;
+    this.#registry = registry;
+    this.setup = registry.setup;
+    this.address = address;
+    this.view = new View(address, (watched) => {
+      this.#watched = watched;
+      this.#attend();
+      if (watched) this.refresh().catch(ignore);
+    });
+    this.journal = new Journal(store, address, {
+      onEvents: (events, own) => this.#publish(events, own),
+      onReset: () => this.view.reset(),
+    });
+    this.peers = new Peers(this, this.journal.key, store.channel);
+  }
+
+  obey(command: Command): Promise<void> {
+    return this.#registry.obey(this, command);
+  }
+
+  emit(event: LiveEvent): void {
+    this.view.emit(event);
+    this.#registry.bus.emit(event);
+    this.peers.share(event);
+  }
+
+  setLive(live?: Live): void {
+    this.live = live;
+    this.view.setWriter(live ? "here" : "none");
+    this.#attend();
+  }
+
+  /** Catches up with the store, and learns whether another process is running the thread. */
+  refresh(): Promise<void> {
+    const { journal, view } = this;
+    return this.#inTurn(async () => {
+      // While this process holds the lock, there is nothing that it does not know.
+      if (this.#holders) return;
+      try {
+        let elsewhere = false;
+        // A run that has no lock is dead, unless the journal moved while we looked.
+        for (let seen = -1; !elsewhere; seen = journal.seq) {
+          await journal.sync();
+          if (journal.ledger.run?.status !== "running" || seen === journal.seq) break;
+          elsewhere = (await this.setup.store.locks?.held(journal.key)) ?? false;
+        }
+        view.settle(this.live ? "here" : elsewhere ? "elsewhere" : "none");
+      } catch (cause) {
+        const error = storeError(cause);
+        view.settle(this.live ? "here" : "none", failureOf(error));
+        throw error;
+      } finally {
+        this.peers.track();
+      }
+    });
+  }
+
+  /** Runs `work` as the thread's one writer. Work in this process shares the lock. */
+  async hold<T>(work: () => Promise<T>): Promise<T> {
+    await this.#inTurn(async () => {
+      if (!this.#holders) await this.#acquire().catch(throwStoreError);
+      this.#holders++;
+    });
+    try {
+      return await work();
+    } finally {
+      await this.#inTurn(async () => {
+        if (--this.#holders) return;
+        // The work is stored by now, and a lock that cannot be released ends by itself.
+        await Promise.resolve(this.#release?.()).catch(ignore);
+        this.peers.announce();
+      });
+    }
+  }
+
+  async #acquire(): Promise<void> {
+    const { locks } = this.setup.store;
+    this.#release = await locks?.acquire(this.journal.key);
+    if (locks && !this.#release) throw threadBusy();
+    try {
+      await this.sync();
+    } catch (error) {
+      await this.#release?.();
+      throw error;
+    }
+    this.journal.failure = undefined;
+  }
+
+  /** Catches up with the store while holding the lock. */
+  async sync(): Promise<void> {
+    await this.journal.sync();
+    this.view.settle(this.live ? "here" : "none");
+    this.peers.track();
+  }
+
+  #publish(events: DurableEvent[], own: boolean): void {
+    // New events from outside mean a writer is there, until the lock says otherwise.
+    if (!own && !this.live) this.view.setWriter("elsewhere");
+    for (const event of events) {
+      this.view.record(event);
+      if (own) this.#registry.bus.emit(event);
+    }
+    // The end of a run is announced after the lock is released, so that whoever hears of it can act on it.
+    if (own && !this.live?.run.ending) this.peers.announce();
+  }
+
+  #attend(): void {
+    const active = this.#watched || Boolean(this.live);
+    this.peers.listen(active);
+    if (active) this.#registry.pinned.add(this);
+    else this.#registry.pinned.delete(this);
+  }
+}

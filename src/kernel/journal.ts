@@ -1,0 +1,147 @@
+import { SeleError } from "./errors.ts";
+import type { Address, DurableEvent, EventBody, Source } from "./events.ts";
+import {
+  blobKey,
+  eventsKey,
+  headKey,
+  headValue,
+  readEvents,
+  readHead,
+  storeError,
+  throwStoreError,
+} from "./format.ts";
+import { randomId, threadKey } from "./keys.ts";
+import { Ledger } from "./ledger.ts";
+import { limiter } from "./limiter.ts";
+import type { Store } from "./store.ts";
+
+/** An event to append. A `blob` is stored beside the journal, in the same write. */
+export type Entry = EventBody & Partial<Source> & { blob?: string };
+
+export interface JournalListener {
+  /** `own` tells this process's appends from what it read. */
+  onEvents(events: DurableEvent[], own: boolean): void;
+  /** The thread was deleted or replaced. */
+  onReset(): void;
+}
+
+interface Group {
+  lines: string[];
+  blobs: [index: number, value: string][];
+  written: Promise<DurableEvent[]>;
+}
+
+export const threadBusy = (): SeleError =>
+  new SeleError("thread_busy", "This thread is in use. Wait for its run to end, or abort it.");
+
+/** One thread's append-only list of events: stored first, then folded, then announced. */
+export class Journal {
+  ledger = new Ledger();
+  seq = 0;
+  /** Set by a failed write, which may or may not have been stored. Nothing is appended until it is cleared. */
+  failure?: SeleError;
+  readonly key: string;
+
+  readonly #store: Store;
+  readonly #address: Address;
+  readonly #listener: JournalListener;
+  readonly #inTurn = limiter(1);
+  #epoch?: string;
+  #waiting?: Group;
+
+  constructor(store: Store, address: Address, listener: JournalListener) {
+    this.key = threadKey(address.owner ?? "", address.threadId);
+    this.#store = store;
+    this.#address = address;
+    this.#listener = listener;
+  }
+
+  /** Reads what was appended since this process last looked. */
+  sync(): Promise<void> {
+    return this.#inTurn(async () => {
+      const epoch = await readHead(this.#store, this.key);
+      if (this.#epoch && epoch !== this.#epoch) {
+        this.ledger = new Ledger();
+        this.seq = 0;
+        this.#listener.onReset();
+      }
+      this.#epoch = epoch;
+      if (epoch) this.#accept(await readEvents(this.#store, this.key, epoch, this.seq), false);
+    }).catch(throwStoreError);
+  }
+
+  /** Stores the entries together and resolves to the last. Appends made during a write share the next one. */
+  async append(source: Omit<Source, "step">, entries: readonly Entry[]): Promise<DurableEvent> {
+    const time = Date.now();
+    const lines = entries.map((entry) =>
+      toJson(Object.assign({ time, agent: source.agent, scope: source.scope }, entry, { blob: undefined })),
+    );
+    const group = this.#waiting ?? this.#nextGroup();
+    entries.forEach(({ blob }, index) => {
+      if (blob !== undefined) group.blobs.push([group.lines.length, blob]);
+      group.lines.push(lines[index] as string);
+    });
+    const last = group.lines.length - 1;
+    return (await group.written)[last] as DurableEvent;
+  }
+
+  async readBlob(seq: number): Promise<string> {
+    const blob = await this.#store.get(blobKey(this.key, this.#epoch as string, seq)).catch(throwStoreError);
+    if (blob === undefined) throw storeError("a file's content is missing");
+    return blob;
+  }
+
+  #nextGroup(): Group {
+    const group: Group = {
+      lines: [],
+      blobs: [],
+      written: this.#inTurn(async () => {
+        // Lets the caller, and its siblings in this tick, fill the group.
+        await undefined;
+        this.#waiting = undefined;
+        return this.#write(group);
+      }),
+    };
+    this.#waiting = group;
+    return group;
+  }
+
+  async #write({ lines, blobs }: Group): Promise<DurableEvent[]> {
+    if (this.failure) throw this.failure;
+    const epoch = this.#epoch ?? randomId();
+    const first = this.seq + 1;
+    const record = `[${lines.join()}]`;
+    const put: [string, string][] = [[eventsKey(this.key, epoch, first), record]];
+    if (!this.#epoch) put.unshift([headKey(this.key), headValue(epoch)]);
+    for (const [index, blob] of blobs) put.push([blobKey(this.key, epoch, first + index), blob]);
+
+    try {
+      // Insert-if-absent, on the head of a new thread and otherwise on the seq: of two writers, one loses.
+      if (!(await this.#store.write({ put, expect: [put[0]?.[0] as string, undefined] }))) throw threadBusy();
+    } catch (error) {
+      this.failure = storeError(error);
+      throw this.failure;
+    }
+    this.#epoch = epoch;
+    // Parsing it back gives a live run the very values that a replay will see.
+    return this.#accept(JSON.parse(record), true);
+  }
+
+  #accept(stored: object[], own: boolean): DurableEvent[] {
+    const events = stored as DurableEvent[];
+    for (const event of events) {
+      event.seq = ++this.seq;
+      Object.assign(event, this.#address);
+      this.ledger.apply(event);
+    }
+    if (events.length) this.#listener.onEvents(events, own);
+    return events;
+  }
+}
+
+/** Providers refuse half a surrogate pair, which JSON shows as an escape, so such text is mended on the way in. */
+function toJson(event: object): string {
+  const json = JSON.stringify(event);
+  if (!json.includes("\\ud")) return json;
+  return JSON.stringify(event, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
+}

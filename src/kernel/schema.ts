@@ -1,0 +1,75 @@
+import { Validator } from "@cfworker/json-schema";
+import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
+import { coded, SeleError } from "./errors.ts";
+import type { JsonSchema } from "./model.ts";
+
+/** A Standard Schema that can describe itself as JSON Schema, or plain JSON Schema. */
+export type Schema = StandardSchemaV1 | JsonSchema;
+
+/** The type that a schema validates to. Plain JSON Schema carries none, so it gives `Plain`. */
+export type Infer<S, Plain = Record<string, unknown>> = S extends StandardSchemaV1
+  ? StandardSchemaV1.InferOutput<S>
+  : Plain;
+
+export type Checked = { value: unknown; problem?: undefined } | { value?: undefined; problem: string };
+
+export interface Checker {
+  json: JsonSchema;
+  check(value: unknown): Checked | Promise<Checked>;
+}
+
+const checkers = new WeakMap<Schema, Checker>();
+
+/** `what` names the schema in the error if it is unusable. */
+export function checkerFor(schema: Schema, what = "A schema"): Checker {
+  try {
+    let checker = checkers.get(schema);
+    if (!checker) {
+      checker = "~standard" in schema ? standard(schema as StandardSchemaV1, what) : plain(schema);
+      checkers.set(schema, checker);
+    }
+    return checker;
+  } catch (error) {
+    throw coded(error, "invalid_config", `${what} is neither a Standard Schema nor JSON Schema`);
+  }
+}
+
+// The first few problems are enough for a model to mend its input.
+const report = (problems: string[]): Checked => ({ problem: problems.slice(0, 5).join("; ") });
+
+function standard(schema: StandardSchemaV1, what: string): Checker {
+  const props: StandardSchemaV1.Props & Partial<StandardJSONSchemaV1.Props> = schema["~standard"];
+  if (!props.jsonSchema) {
+    throw new SeleError(
+      "invalid_config",
+      `${what} has no JSON Schema. With valibot, wrap it in toStandardJsonSchema from @valibot/to-json-schema.`,
+    );
+  }
+  const { $schema: _, ...json } = props.jsonSchema.input({ target: "draft-2020-12" });
+  return {
+    json,
+    async check(value) {
+      const result = await props.validate(value);
+      if (!result.issues) return { value: result.value };
+      return report(
+        Array.from(result.issues, ({ path = [], message }) => {
+          const keys = Array.from(path, (step) => String(typeof step === "object" ? step.key : step));
+          return `/${keys.join("/")}: ${message}`;
+        }),
+      );
+    },
+  };
+}
+
+function plain(json: JsonSchema): Checker {
+  let validator: Validator | undefined;
+  return {
+    json,
+    check(value) {
+      // The validator annotates its schema, so it gets a copy.
+      validator ??= new Validator(structuredClone(json), "2020-12");
+      const { valid, errors } = validator.validate(value);
+      return valid ? { value } : report(errors.map((each) => `${each.instanceLocation}: ${each.error}`));
+    },
+  };
+}

@@ -1,0 +1,123 @@
+import { deleteThread, enlist, exportThread, importThread } from "./archive.ts";
+import { Bus, type Listener } from "./bus.ts";
+import { abort, append, resume, start, steer } from "./control.ts";
+import { SeleError } from "./errors.ts";
+import type { Files, Workspace } from "./files.ts";
+import { follow, streamRun } from "./follow.ts";
+import { throwStoreError } from "./format.ts";
+import { Host, type Registry } from "./host.ts";
+import { randomId, threadKey } from "./keys.ts";
+import { ignore } from "./limiter.ts";
+import { type FileEntry, ownFiles } from "./own-files.ts";
+import type { Command } from "./peers.ts";
+import type { Setup } from "./setup.ts";
+import type { Thread, ThreadExport, ThreadOptions } from "./thread.ts";
+
+/** An agent's threads. One that is neither running, watched nor referred to holds no memory. */
+export class Threads implements Registry {
+  readonly setup: Setup;
+  readonly bus = new Bus();
+  readonly pinned = new Set<Host>();
+  readonly #hosts = new Map<string, WeakRef<Host>>();
+  readonly #cleanup = new FinalizationRegistry<string>((key) => {
+    if (!this.#hosts.get(key)?.deref()) this.#hosts.delete(key);
+  });
+
+  constructor(setup: Setup) {
+    this.setup = setup;
+  }
+
+  obey(host: Host, command: Command): Promise<void> {
+    return command.type === "abort" ? abort(host) : steer(host, command.text);
+  }
+
+  open(id: string, options: ThreadOptions = {}): Thread {
+    const { context } = options;
+    const { store } = this.setup;
+    const host = this.#host(id, options.owner);
+    const { view, journal } = host;
+    async function exportAt(at?: number | string): Promise<ThreadExport> {
+      await host.refresh();
+      return exportThread(store, journal, id, at).catch(throwStoreError);
+    }
+
+    const thread: Thread = {
+      id,
+      get state() {
+        return view.state;
+      },
+      files: filesOf(host),
+      run: (input, options) => start(host, input, { ...options, context }),
+      resume: (decisions = [], options) => resume(host, decisions, { ...options, context }),
+      async *stream(input, options) {
+        await host.refresh();
+        yield* streamRun(view, () => thread.run(input, options));
+      },
+      abort: () => abort(host),
+      steer: (text) => steer(host, text),
+      on: (type: string, listener: Listener) => view.on(type, listener),
+      async *events(options = {}) {
+        await host.refresh();
+        yield* follow(view, options);
+      },
+      subscribe: (listener) => view.subscribe(listener),
+      load: () => host.refresh().then(() => view.state),
+      fork: async ({ at, id = randomId() } = {}) => this.import(await exportAt(at), { ...options, id }),
+      export: () => exportAt(),
+      async delete() {
+        host.live?.run.abort();
+        await host.live?.result.catch(ignore);
+        await host.hold(async () => {
+          await deleteThread(store, host.address).catch(throwStoreError);
+          await host.sync();
+        });
+      },
+    };
+    return thread;
+  }
+
+  async import(data: ThreadExport, options: ThreadOptions & { id?: string } = {}): Promise<Thread> {
+    const host = this.#host(options.id ?? data?.id, options.owner);
+    await host.hold(async () => {
+      await importThread(this.setup.store, host.address, data).catch(throwStoreError);
+      await host.sync();
+    });
+    return this.open(host.address.threadId, options);
+  }
+
+  #host(threadId: string, owner = ""): Host {
+    if (!threadId) throw new SeleError("invalid_input", "A thread needs an id that is not empty.");
+    const key = threadKey(owner, threadId);
+    let host = this.#hosts.get(key)?.deref();
+    if (!host) {
+      host = new Host(this, owner ? { threadId, owner } : { threadId });
+      this.#hosts.set(key, new WeakRef(host));
+      this.#cleanup.register(host, key);
+    }
+    return host;
+  }
+}
+
+/** `thread.files`. A change to the thread's own files is an event, and so needs the lock; one to a mount does not. */
+function filesOf(host: Host): Files {
+  const { setup, journal, address } = host;
+  async function use<T>(work: (files: Workspace) => Promise<T>): Promise<T> {
+    await host.refresh();
+    const staged = new Map<string, FileEntry>();
+    const value = await work(setup.openFiles(ownFiles(journal, staged), address.owner ?? ""));
+    if (staged.size) {
+      await host.hold(async () => {
+        if (!journal.seq) await enlist(setup.store, address, journal.ledger).catch(throwStoreError);
+        await append(host, [...staged.values()]);
+      });
+    }
+    return value;
+  }
+  return {
+    read: (path) => use((files) => files.read(path)),
+    readBytes: (path) => use((files) => files.readBytes(path)),
+    write: (path, content) => use((files) => files.write(path, content)),
+    delete: (path) => use((files) => files.delete(path)),
+    list: (dir) => use((files) => files.list(dir)),
+  };
+}

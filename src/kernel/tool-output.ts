@@ -1,0 +1,29 @@
+import { messageOf } from "./errors.ts";
+import type { Entry } from "./journal.ts";
+import type { Part } from "./model.ts";
+import { isTextOrFile, textPart } from "./parts.ts";
+
+export type ResultEntry = Extract<Entry, { type: "tool_result" }>;
+
+const MAX_ERROR_LENGTH = 2000;
+
+export const UNKNOWN_OUTCOME =
+  "This call was interrupted while it ran, so its outcome is unknown. Check its effect before you repeat it.";
+
+export const errorResult = (id: string, error: unknown): ResultEntry => ({
+  type: "tool_result",
+  id,
+  content: [textPart(messageOf(error).slice(0, MAX_ERROR_LENGTH))],
+  isError: true,
+});
+
+/** Throws on a value that has no JSON form. */
+export function valueResult(id: string, value: unknown): ResultEntry {
+  const parts: unknown[] = Array.isArray(value) ? value : [value];
+  if (parts.length && parts.every(isTextOrFile)) {
+    return { type: "tool_result", id, content: JSON.parse(JSON.stringify(parts)) as Part[] };
+  }
+  const json = typeof value === "string" ? undefined : JSON.stringify(value);
+  const text = json ?? (typeof value === "string" ? value : "");
+  return { type: "tool_result", id, content: [textPart(text)], json: json ? true : undefined };
+}

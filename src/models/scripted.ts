@@ -1,0 +1,77 @@
+import { SeleError } from "../kernel/errors.ts";
+import type { Model, ModelRequest, Part, Reply, Usage } from "../kernel/model.ts";
+
+/** What a scripted model says in one call. A string is an answer, and an error is thrown. */
+export type ScriptedReply =
+  | string
+  | Error
+  | Reply
+  | {
+      text?: string;
+      reasoning?: string;
+      calls?: { name: string; input?: unknown; id?: string }[];
+      stop?: Reply["stop"];
+      usage?: Usage;
+    };
+
+export type Script = (request: ModelRequest) => ScriptedReply | Promise<ScriptedReply>;
+
+export interface ScriptedModel extends Model {
+  /** Every request so far. */
+  readonly requests: ModelRequest[];
+}
+
+export interface ScriptedModelOptions {
+  id?: string;
+  contextWindow?: number;
+  /** Milliseconds between streamed words. By default there is no wait. */
+  delay?: number;
+}
+
+/**
+ * A model that follows a script and records its requests. A list is used in order. A function answers every request,
+ * and, if it goes by the request alone, works across restarts and parallel branches.
+ *
+ * @example
+ * const model = scriptedModel([{ calls: [{ name: "ls", input: {} }] }, "There are no files."]);
+ */
+export function scriptedModel(
+  script: Script | readonly (ScriptedReply | Script)[],
+  { id = "scripted", contextWindow, delay }: ScriptedModelOptions = {},
+): ScriptedModel {
+  const requests: ModelRequest[] = [];
+  return {
+    id,
+    contextWindow,
+    requests,
+    async generate(request, onDelta) {
+      const count = requests.push(request);
+      const next = typeof script === "function" ? script : script[count - 1];
+      if (next === undefined)
+        throw new SeleError("model_error", `The script has no reply for request ${count}.`);
+      const reply = toReply(typeof next === "function" ? await next(request) : next);
+
+      for (const part of reply.content) {
+        if (part.type !== "text" && part.type !== "reasoning") continue;
+        for (const word of part.text.match(/\s+|\S+\s*/g) ?? []) {
+          if (delay) await new Promise((resolve) => setTimeout(resolve, delay));
+          request.signal.throwIfAborted();
+          onDelta({ type: part.type, text: word });
+        }
+      }
+      return reply;
+    },
+  };
+}
+
+function toReply(scripted: ScriptedReply): Reply {
+  if (scripted instanceof Error) throw scripted;
+  if (typeof scripted === "string") return toReply({ text: scripted });
+  if ("content" in scripted) return scripted;
+  const { text, reasoning, calls = [], stop = "end", usage } = scripted;
+  const content: Part[] = [];
+  if (reasoning !== undefined) content.push({ type: "reasoning", text: reasoning });
+  if (text !== undefined) content.push({ type: "text", text });
+  for (const { name, input = {}, id = "" } of calls) content.push({ type: "tool-call", id, name, input });
+  return { content, stop, usage };
+}

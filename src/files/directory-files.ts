@@ -35,7 +35,7 @@ export function directoryFiles(root: FileSystemDirectoryHandle): FileBackend {
   async function read(path: string): Promise<Uint8Array> {
     const [directory, name] = await locate(path);
     const file = await (await directory.getFileHandle(name)).getFile();
-    checkSize(path, file.size);
+    checkSize(path.slice(1), file.size);
     return new Uint8Array(await file.arrayBuffer());
   }
 

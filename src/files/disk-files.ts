@@ -16,7 +16,6 @@ interface Stats {
 
 /** The part of `node:fs/promises` that `diskFiles` uses. */
 export interface FileSystem {
-  access(path: string, mode: number): Promise<void>;
   chmod(path: string, mode: number): Promise<void>;
   lstat(path: string): Promise<Stats>;
   mkdir(path: string, options: { recursive: true }): Promise<unknown>;
@@ -28,10 +27,12 @@ export interface FileSystem {
   writeFile(path: string, data: Uint8Array, options: { mode?: number }): Promise<void>;
 }
 
-const WRITABLE = 2;
+const WRITABLE = 0o200;
 const DRAFT = ".sele-draft-";
 
 const codeOf = (error: unknown): string | undefined => (error as { code?: string } | undefined)?.code;
+
+const isForbidden = (error: unknown): boolean => codeOf(error) === "EACCES" || codeOf(error) === "EPERM";
 
 function ifMissing(error: unknown): undefined {
   if (codeOf(error) !== "ENOENT" && codeOf(error) !== "ENOTDIR") throw error;
@@ -62,7 +63,7 @@ export function diskFiles(fs: FileSystem, root: string): FileBackend {
   /** Where `path` lies on the disk, and what is there. Each link on the way must end inside the root. */
   async function resolve(path: string, followLast = true): Promise<{ real: string; stats?: Stats }> {
     const outside = () =>
-      new SeleError("invalid_path", `${path} does not lead to a place inside its directory.`);
+      new SeleError("invalid_path", `${path.slice(1)} does not lead to a place inside its mount.`);
     const top = (await fs.realpath(root).catch(ifMissing)) ?? root;
     const steps = path.split("/").filter(Boolean);
     let real = top;
@@ -86,16 +87,17 @@ export function diskFiles(fs: FileSystem, root: string): FileBackend {
     const { real, stats } = await resolve(path);
     // Reading a pipe or a device might never end.
     if (!stats?.isFile()) return undefined;
-    checkSize(path, stats.size);
+    checkSize(path.slice(1), stats.size);
     const bytes = await fs.readFile(real).catch(ifMissing);
     return bytes && new Uint8Array(bytes);
   }
 
   async function write(path: string, bytes: Uint8Array): Promise<void> {
     const { real, stats } = await resolve(path);
-    if (stats && !stats.isFile()) throw new SeleError("invalid_path", `${path} is not an ordinary file.`);
+    if (stats && !stats.isFile())
+      throw new SeleError("invalid_path", `${path.slice(1)} is not an ordinary file.`);
     // Renaming would get past the file's own write protection.
-    if (stats) await fs.access(real, WRITABLE);
+    if (stats && !(stats.mode & WRITABLE)) throw new SeleError("read_only", "This file is write-protected.");
     const dir = real.replace(/[^/\\]*$/, "");
     await fs.mkdir(dir, { recursive: true });
     const draft = dir + DRAFT + randomId();
@@ -133,7 +135,9 @@ export function diskFiles(fs: FileSystem, root: string): FileBackend {
     read: (path) => read(path).catch(hidePath),
     write: (path, bytes) => write(path, bytes).catch(hidePath),
     delete: (path) => remove(path).catch(hidePath),
-    entries: (dir) => entries(dir).catch(hidePath),
+    // One closed directory must not end a search of all the others.
+    entries: (dir, nested) =>
+      entries(dir).catch((error) => (nested && isForbidden(error) ? [] : hidePath(error))),
     exclusively: (path, work) => inTurn(fs, root + path, work),
   });
 }

@@ -20,7 +20,8 @@ export const isValidPath = (path: unknown): path is string =>
   typeof path === "string" && path.length <= MAX_PATH && !/[\p{Cc}\p{Cs}]/u.test(path);
 
 export function checkPath(path: string): string {
-  if (isValidPath(path)) return normalizePath(path);
+  const normal = typeof path === "string" && normalizePath(path);
+  if (isValidPath(normal)) return normal;
   throw new SeleError(
     "invalid_path",
     `A path is text of at most ${MAX_PATH} characters, with no control codes.`,

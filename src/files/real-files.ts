@@ -8,8 +8,11 @@ export interface RealDirectory {
   /** Replaces the file in one step, so that neither a reader nor a crash meets half of it. */
   write(path: string, bytes: Uint8Array): Promise<void>;
   delete(path: string): Promise<boolean>;
-  /** The entries of one directory, under their names as stored. A subdirectory's name ends in a slash. */
-  entries(dir: string): Promise<{ name: string; size: number; modified: number }[]>;
+  /**
+   * The entries of one directory, under their names as stored. A subdirectory's name ends in a slash.
+   * `nested` is set for a directory below the one that was asked for.
+   */
+  entries(dir: string, nested: boolean): Promise<{ name: string; size: number; modified: number }[]>;
   /** Keeps other work on `path` out while `work` runs. */
   exclusively<T>(path: string, work: () => Promise<T>): Promise<T>;
 }
@@ -35,13 +38,17 @@ export function realFiles(directory: RealDirectory): FileBackend {
     );
   }
 
-  async function list(dir: string, shallow?: boolean, files: FileInfo[] = []): Promise<FileInfo[]> {
-    for (const { name, size, modified } of await directory.entries(dir)) {
-      const path = dir + name.normalize();
-      // No path could name these.
-      if (!isValidPath(path) || name.includes("\\")) continue;
-      if (path.endsWith("/") && !shallow) await list(path, false, files);
-      else files.push({ path, size, modified });
+  async function list(top: string, shallow?: boolean): Promise<FileInfo[]> {
+    const files: FileInfo[] = [];
+    const dirs = [top];
+    for (const dir of dirs) {
+      for (const { name, size, modified } of await directory.entries(dir, dir !== top)) {
+        const path = dir + name.normalize();
+        // No path could name these.
+        if (!isValidPath(path) || name.includes("\\")) continue;
+        if (path.endsWith("/") && !shallow) dirs.push(path);
+        else files.push({ path, size, modified });
+      }
     }
     return files;
   }
@@ -49,7 +56,7 @@ export function realFiles(directory: RealDirectory): FileBackend {
   return {
     // In a browser, a read fails if the file changes under it.
     read: (path) => directory.exclusively(path, () => read(path)),
-    list: (dir, shallow) => list(dir, shallow),
+    list,
     write: (path, content, expect) =>
       directory.exclusively(path, async () => {
         if (expect !== undefined && expect !== ((await read(path))?.version ?? null)) return false;

@@ -44,7 +44,7 @@ export function clip(text: string, tokens: number): string {
   const start = fitStart(text, tokens * 0.6);
   let end = text.slice(Math.max(start.length, text.length - Math.floor(tokens * 1.5)));
   while (end && countTokens(end) > tokens * 0.4) end = end.slice(Math.ceil(end.length / 8));
-  return `${start}\n[…]\n${end.toWellFormed()}`;
+  return `${start}\n[…]\n${end.replace(/^[\udc00-\udfff]/, "")}`;
 }
 
 export function countParts(parts: readonly Part[]): number {

@@ -1,15 +1,15 @@
 import { type Admission, admit } from "./admit.ts";
 import { SeleError } from "./errors.ts";
 import type { EventOf } from "./events.ts";
-import type { Workspace } from "./files.ts";
 import type { Frame } from "./frame.ts";
 import type { Entry } from "./journal.ts";
 import type { CallRecord } from "./ledger.ts";
 import { limiter } from "./limiter.ts";
-import { type FileEntry, fileEntry } from "./own-files.ts";
+import { fileEntry } from "./own-files.ts";
 import { textOf, textPart } from "./parts.ts";
 import { Unwind } from "./run.ts";
 import type { AgentSpec } from "./setup.ts";
+import { Staging } from "./staging.ts";
 import type { Answer } from "./strategy.ts";
 import type { ToolContext } from "./tool.ts";
 import { errorResult, type ResultEntry, valueResult } from "./tool-output.ts";
@@ -91,14 +91,24 @@ async function settle(turn: Turn, call: CallRecord): Promise<unknown> {
 
   frame.run.check();
   if (!call.started) await frame.append({ type: "tool_start", id });
-  return execute(turn, call, admission);
+  const staging = new Staging(frame.run, tool.sequential);
+  try {
+    return await execute(turn, call, admission, staging);
+  } finally {
+    staging.close();
+  }
 }
 
-async function execute(turn: Turn, call: CallRecord, { tool, input }: Admission): Promise<unknown> {
+async function execute(
+  turn: Turn,
+  call: CallRecord,
+  { tool, input }: Admission,
+  staging: Staging,
+): Promise<unknown> {
   const { frame } = turn;
   const { run } = frame;
   const { id } = call;
-  const staged = new Map<string, FileEntry>();
+
   const events: Entry[] = [];
   const deadline = tool.timeout && tool.timeout < Infinity ? new AbortController() : undefined;
   const timer =
@@ -108,11 +118,9 @@ async function execute(turn: Turn, call: CallRecord, { tool, input }: Admission)
       tool.timeout,
     );
 
-  let files: Workspace | undefined;
   const context: ToolContext = {
     get files() {
-      files ??= frame.openFiles(staged);
-      return files;
+      return staging.files;
     },
     signal: deadline ? AbortSignal.any([run.signal, deadline.signal]) : run.signal,
     idempotencyKey: `${run.record.start.key}-${id}`,
@@ -142,7 +150,7 @@ async function execute(turn: Turn, call: CallRecord, { tool, input }: Admission)
     ];
     result.json = undefined;
   }
-  return frame.append(...staged.values(), ...events, ...(tool.paged ? [result] : withinBudget(turn, result)));
+  return frame.append(...staging.changes, ...events, ...(tool.paged ? [result] : withinBudget(turn, result)));
 }
 
 /** The result, after the file that takes its text if that is too long. */

@@ -9,6 +9,7 @@ import { textOf, textPart } from "./parts.ts";
 import type { Result, StopReason } from "./result.ts";
 import type { Run } from "./run.ts";
 import { solve } from "./scope.ts";
+import { Staging } from "./staging.ts";
 import type { Answer } from "./strategy.ts";
 import { errorResult, UNKNOWN_OUTCOME } from "./tool-output.ts";
 
@@ -68,7 +69,7 @@ export async function drive(run: Run): Promise<Result> {
 
 /** Memory is read once and stored, so that the system prompt stays the same for the life of the thread. */
 async function recall(root: Frame): Promise<void> {
-  const files = root.openFiles(new Map());
+  const { files } = new Staging(root.run, true);
   const warnings: Entry[] = [];
   const warn = (code: string, message: string) => void warnings.push({ type: "warning", code, message });
   const texts = await Promise.all(root.run.host.setup.memory.map((source) => source(files, warn)));

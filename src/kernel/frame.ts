@@ -1,11 +1,9 @@
 import type { Conversation } from "./conversation.ts";
 import { coded, type Failure, SeleError } from "./errors.ts";
 import type { DurableEvent, LiveBody, LiveEvent } from "./events.ts";
-import type { Workspace } from "./files.ts";
 import type { Entry } from "./journal.ts";
 import { stepKey } from "./ledger.ts";
 import { ignore } from "./limiter.ts";
-import { type FileEntry, ownFiles } from "./own-files.ts";
 import { type Run, replayMismatch, Unwind } from "./run.ts";
 import type { AgentSpec } from "./setup.ts";
 import type { CallContext } from "./tool.ts";
@@ -51,11 +49,6 @@ export class Frame {
 
   get callContext(): CallContext {
     return { ...this.run.host.address, context: this.run.context, agent: this.agent };
-  }
-
-  openFiles(staged: Map<string, FileEntry>): Workspace {
-    const { setup, journal, address } = this.run.host;
-    return setup.openFiles(ownFiles(journal, staged), address.owner ?? "");
   }
 
   async append(...entries: Entry[]): Promise<DurableEvent> {

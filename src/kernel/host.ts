@@ -35,6 +35,8 @@ export class Host implements RunHost {
   readonly journal: Journal;
   readonly view: View;
   readonly peers: Peers;
+  /** Keeps the calls on `thread.files` in order. */
+  readonly fileLane = limiter(1);
   live?: Live;
 
   readonly #registry: Registry;

@@ -7,11 +7,11 @@ import type { EventOf } from "./events.ts";
 import type { Frame } from "./frame.ts";
 import { limiter } from "./limiter.ts";
 import { say, structuredAnswer } from "./output.ts";
-import type { FileEntry } from "./own-files.ts";
 import { callsOf, type Input, textOf } from "./parts.ts";
 import { buildPreamble, type Preamble, toolSpecs } from "./preamble.ts";
 import { Unwind } from "./run.ts";
 import type { Schema } from "./schema.ts";
+import { Staging } from "./staging.ts";
 import type { Answer, BranchOptions, Observation, OutputOptions, Scope, Strategy, Turn } from "./strategy.ts";
 import { think } from "./think.ts";
 
@@ -72,11 +72,15 @@ function createScope(frame: Frame): Scope {
 
     async step<T>(name: string, work: Parameters<Scope["step"]>[1]) {
       const { value } = await frame.step<EventOf<"record">>(name, async (step) => {
-        const staged = new Map<string, FileEntry>();
-        const value = await run.race(
-          work({ ...frame.callContext, signal: run.signal, files: frame.openFiles(staged) }),
-        );
-        return frame.append(...staged.values(), { type: "record", step, name, value });
+        const staging = new Staging(run);
+        try {
+          const value = await run.race(
+            work({ ...frame.callContext, signal: run.signal, files: staging.files }),
+          );
+          return await frame.append(...staging.changes, { type: "record", step, name, value });
+        } finally {
+          staging.close();
+        }
       });
       // The event serves later replays too, so the strategy gets a copy.
       return structuredClone(value) as T;

@@ -101,7 +101,9 @@ export class Threads implements Registry {
 /** `thread.files`. A change to the thread's own files is an event, and so needs the lock; one to a mount does not. */
 function filesOf(host: Host): Files {
   const { setup, journal, address } = host;
-  async function use<T>(work: (files: Workspace) => Promise<T>): Promise<T> {
+  const use = <T>(work: (files: Workspace) => Promise<T>) => host.fileLane(() => commit(work));
+
+  async function commit<T>(work: (files: Workspace) => Promise<T>): Promise<T> {
     await host.refresh();
     const staged = new Map<string, FileEntry>();
     const value = await work(setup.openFiles(ownFiles(journal, staged), address.owner ?? ""));

@@ -1,5 +1,6 @@
 import { fromBase64 } from "../kernel/content.ts";
 import type { FilePart, Message, ModelRequest, Part, ToolCall } from "../kernel/model.ts";
+import { textPart } from "../kernel/parts.ts";
 import { isObject, type JsonObject, parseJson } from "./json.ts";
 
 /** Provider data names its issuer, since under `fallback` several models share one history. */
@@ -18,8 +19,6 @@ export function parseArguments(text: string): Pick<ToolCall, "input" | "error"> 
   return { input: {}, error: `The arguments ${fault}. Call the tool again with one complete JSON object.` };
 }
 
-const text = (value: string): Part => ({ type: "text", text: value });
-
 /** The history as any provider takes it: nothing blank, no unreadable file, results before other content. */
 export function sendable({ messages, tools }: ModelRequest): Message[] {
   const hasCalls = messages.some(({ content }) => content.some((part) => part.type === "tool-call"));
@@ -28,7 +27,7 @@ export function sendable({ messages, tools }: ModelRequest): Message[] {
     const parts = clean(content).sort(
       (a, b) => Number(b.type === "tool-result") - Number(a.type === "tool-result"),
     );
-    if (role === "user" && parts.length === 0) parts.push(text("(empty)"));
+    if (role === "user" && parts.length === 0) parts.push(textPart("(empty)"));
     return { role, content: asText ? parts.flatMap(narrate) : parts };
   });
 }
@@ -44,7 +43,7 @@ function clean(parts: readonly Part[]): Part[] {
         return { ...part, name: part.name || "unnamed", input: isObject(part.input) ? part.input : {} };
       case "tool-result": {
         const content = clean(part.content);
-        return { ...part, content: content.length > 0 ? content : [text("(no output)")] };
+        return { ...part, content: content.length > 0 ? content : [textPart("(no output)")] };
       }
       default:
         return part;
@@ -58,21 +57,21 @@ function readable(file: FilePart): Part {
     .toLowerCase()
     .replace(/\s*;.*/, "")
     .replace("/jpg", "/jpeg");
-  if (!file.data) return text(`[An empty ${mediaType} file.]`);
+  if (!file.data) return textPart(`[An empty ${mediaType} file.]`);
   if (/^(image\/(jpeg|png|gif|webp)|application\/pdf)$/.test(mediaType)) return { ...file, mediaType };
   if (/^text\/|[/+](json|xml)$/.test(mediaType)) {
-    return text(`[A ${mediaType} file:]\n${new TextDecoder().decode(fromBase64(file.data))}`);
+    return textPart(`[A ${mediaType} file:]\n${new TextDecoder().decode(fromBase64(file.data))}`);
   }
-  return text(`[A ${mediaType} file, left out: only JPEG, PNG, GIF, WebP, PDF and text can be read.]`);
+  return textPart(`[A ${mediaType} file, left out: only JPEG, PNG, GIF, WebP, PDF and text can be read.]`);
 }
 
 /** Providers refuse calls and results in a request that has no tools. */
 function narrate(part: Part): Part[] {
   switch (part.type) {
     case "tool-call":
-      return [text(`[Call ${part.id}: ${part.name} ${JSON.stringify(part.input)}]`)];
+      return [textPart(`[Call ${part.id}: ${part.name} ${JSON.stringify(part.input)}]`)];
     case "tool-result":
-      return [text(`[${part.isError ? "Error from" : "Result of"} ${part.id}:]`), ...part.content];
+      return [textPart(`[${part.isError ? "Error from" : "Result of"} ${part.id}:]`), ...part.content];
     case "reasoning":
       // Its signature is for the history as it was.
       return [];

@@ -43,7 +43,7 @@ function joinNeighbours(messages: Message[]): Message[] {
   return joined;
 }
 
-const textOf = (parts: readonly Part[]): string =>
+const paragraphs = (parts: readonly Part[]): string =>
   parts.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n\n");
 
 function fromUser(parts: readonly Part[]): JsonObject[] {
@@ -57,12 +57,12 @@ function fromUser(parts: readonly Part[]): JsonObject[] {
     // A tool message holds only text, so its files follow in a user message.
     const files = part.content.filter((inner) => inner.type === "file");
     if (files.length > 0) rest.push({ type: "text", text: `[Files from ${part.id}:]` }, ...files);
-    const text = textOf(part.content) || "(files follow)";
+    const text = paragraphs(part.content) || "(files follow)";
     const content = part.isError && !/^error/i.test(text) ? `Error: ${text}` : text;
     messages.push({ role: "tool", tool_call_id: part.id, content });
   }
   // Servers for text-only models may not take a list.
-  const content = rest.some((part) => part.type === "file") ? rest.flatMap(toContent) : textOf(rest);
+  const content = rest.some((part) => part.type === "file") ? rest.flatMap(toContent) : paragraphs(rest);
   return content ? [...messages, { role: "user", content }] : messages;
 }
 
@@ -76,7 +76,7 @@ function toContent(part: Part): JsonObject | JsonObject[] {
 }
 
 function fromAssistant(parts: readonly Part[], issuer: string): JsonObject {
-  const message: JsonObject = { role: "assistant", content: textOf(parts) || null };
+  const message: JsonObject = { role: "assistant", content: paragraphs(parts) || null };
   const calls: JsonObject[] = [];
   for (const part of parts) {
     const own = ownData(issuer, part);

@@ -40,5 +40,11 @@ export { type CallContext, type Tool, type ToolContext, tool } from "./kernel/to
 export { fallback } from "./models/fallback.ts";
 export type { AgentOptions, Subagent } from "./options.ts";
 export { memoryStore } from "./stores/memory.ts";
+export { type DirectOptions, direct } from "./strategies/direct.ts";
+export { type PlanExecuteOptions, planExecute } from "./strategies/plan-execute.ts";
 export { reAct } from "./strategies/react.ts";
+export { type ReflexionOptions, reflexion, type Verdict } from "./strategies/reflexion.ts";
+export { type RewooOptions, rewoo } from "./strategies/rewoo.ts";
+export type { CallbackContext } from "./strategies/shared.ts";
+export { type TreeOfThoughtsOptions, treeOfThoughts } from "./strategies/tree-of-thoughts.ts";
 export { askUser } from "./tools/ask-user.ts";

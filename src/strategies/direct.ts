@@ -1,0 +1,22 @@
+import type { Schema } from "../kernel/schema.ts";
+import type { Strategy } from "../kernel/strategy.ts";
+
+export interface DirectOptions {
+  /** The answer must fit this schema, and the value is the result's `output`. */
+  output?: Schema;
+}
+
+/**
+ * One model call, without tools. Many jobs need no more.
+ *
+ * @example
+ * createAgent({ model, system: "Translate into Norwegian.", strategy: direct() });
+ */
+export const direct = ({ output }: DirectOptions = {}): Strategy => ({
+  name: "direct",
+  async run(scope) {
+    if (!output) return scope.answer();
+    const value = await scope.answer({ output });
+    return { text: JSON.stringify(value), output: value };
+  },
+});

@@ -1,0 +1,142 @@
+import type { PlanStep, Todo } from "../kernel/events.ts";
+import type { ToolSpec } from "../kernel/model.ts";
+import type { Scope, Strategy } from "../kernel/strategy.ts";
+import { flawIn, runGraph, stepTools } from "./graph.ts";
+import { reAct } from "./react.ts";
+import { bullets, checkCounts, checkStrategy, objectOf, setback } from "./shared.ts";
+
+export interface PlanExecuteOptions {
+  /** Carries out each step. Default `reAct()`. */
+  executor?: Strategy;
+  /** Pauses before each plan runs, for a person to approve, edit or reject it. */
+  checkpoint?: boolean;
+  /** How often the rest may be planned again after a step fails. Default 2. */
+  replans?: number;
+  prompts?: Partial<typeof PROMPTS>;
+}
+
+/** What the planner writes, and what a person may edit. */
+interface Plan {
+  steps: Pick<PlanStep, "id" | "task" | "dependsOn">[];
+}
+
+const STRING = { type: "string" };
+const PLAN = objectOf({
+  steps: {
+    type: "array",
+    items: objectOf({ id: STRING, task: STRING, dependsOn: { type: "array", items: STRING } }),
+  },
+});
+
+/**
+ * Plan, carry out the steps, and plan the rest again if one fails (after Plan-and-Solve, Wang et al., 2023).
+ *
+ * @example
+ * createAgent({ model, tools, strategy: planExecute({ checkpoint: true }) });
+ */
+export function planExecute(options: PlanExecuteOptions = {}): Strategy {
+  const { executor = reAct(), checkpoint = false, replans = 2 } = options;
+  const prompts = { ...PROMPTS, ...options.prompts };
+  checkStrategy("executor", executor);
+  checkCounts(0, { replans });
+
+  async function run(scope: Scope) {
+    let past: PlanStep[] = [];
+    for (let round = 0; ; round++) {
+      const finished = past.filter(isDone);
+      const steps = await makePlan(scope, past, finished);
+      const plan = [...finished, ...steps];
+      await runGraph(scope, `plan-${round}`, steps, (step, own) => execute(own, step, plan));
+      await show(scope, plan);
+      past = [...past, ...steps];
+
+      const complete = steps.every(isDone);
+      if (!complete && round < replans) continue;
+      await scope.say(prompts.answer(past));
+      return { text: await scope.answer(), reason: complete ? undefined : ("not_passed" as const) };
+    }
+  }
+
+  /** Asks the planner for the steps that remain, until a person, if one is to be asked, agrees. */
+  async function makePlan(scope: Scope, past: PlanStep[], finished: PlanStep[]): Promise<PlanStep[]> {
+    const check = (plan: unknown) => flawIn((plan as Plan).steps, finished);
+    let prompt = prompts.plan(stepTools(scope));
+    if (past.length) prompt += `\n\n${prompts.replan(past)}`;
+    for (;;) {
+      let plan = (await scope.ask(prompt, { history: true, output: PLAN, check })) as Plan;
+      await show(scope, [...finished, ...pending(plan)]);
+      if (!checkpoint) return pending(plan);
+
+      const decision = await scope.checkpoint("plan", plan, PLAN);
+      if (decision.action === "edit") plan = decision.input as Plan;
+      const objection = decision.action === "reject" ? (decision.reason ?? "") : check(plan);
+      if (objection === undefined) {
+        if (decision.action === "edit") await show(scope, [...finished, ...pending(plan)]);
+        return pending(plan);
+      }
+      prompt += `\n\n${prompts.revise(JSON.stringify(plan), objection)}`;
+    }
+  }
+
+  async function execute(scope: Scope, step: PlanStep, plan: PlanStep[]): Promise<void> {
+    const needed = plan.filter(({ id }) => step.dependsOn.includes(id));
+    if (!needed.every(isDone)) return;
+    const mark = async (status: PlanStep["status"], result?: string) => {
+      Object.assign(step, { status, result });
+      await scope.emit({ type: "plan_step", id: step.id, status, result });
+      await scope.emit({ type: "todos", todos: plan.map(toTodo) });
+    };
+
+    await mark("running");
+    const tools = stepTools(scope).map(({ name }) => name);
+    await scope
+      .delegate("executor", executor, { input: prompts.step(step, needed), history: true, tools })
+      .then(
+        ({ text, reason }) => mark(reason || ASKS_TO_REPLAN.test(text) ? "failed" : "done", text),
+        (error) => mark("failed", setback(error)),
+      );
+  }
+
+  return { name: "plan-execute", run };
+}
+
+const ASKS_TO_REPLAN = /^[ *#]*REPLAN\b/m;
+
+const isDone = ({ status }: PlanStep): boolean => status === "done";
+
+const pending = ({ steps }: Plan): PlanStep[] =>
+  steps.map(({ id, task, dependsOn }) => ({ id, task, dependsOn, status: "pending" }));
+
+const TODO_STATUS = {
+  pending: "pending",
+  running: "in_progress",
+  done: "completed",
+  failed: "pending",
+} as const;
+
+const toTodo = ({ task, status }: PlanStep): Todo => ({ task, status: TODO_STATUS[status] });
+
+async function show(scope: Scope, plan: PlanStep[]): Promise<void> {
+  await scope.emit({ type: "plan", steps: plan });
+  await scope.emit({ type: "todos", todos: plan.map(toTodo) });
+}
+
+const report = (steps: readonly PlanStep[]): string =>
+  bullets(
+    steps.map(({ id, task, status, result }) =>
+      status === "pending" ? `Step ${id} (not run): ${task}` : `Step ${id} (${status}): ${task}\n  ${result}`,
+    ),
+  );
+
+const PROMPTS = {
+  plan: (tools: readonly ToolSpec[]): string =>
+    `Do not answer yet. Write a plan for the request above, in as few steps as will do. Give each step an id ("1", "2", ...), a task in one full sentence, and in dependsOn the ids of the earlier steps that it needs. Steps that do not depend on each other run at the same time. Leave out the final answer. The steps can use these tools:\n${bullets(tools.map(({ name, description }) => `${name}: ${description}`)) || "(none)"}`,
+  replan: (past: readonly PlanStep[]): string =>
+    `An earlier plan ran into trouble:\n${report(past)}\nPlan only what remains, under new ids. Do not repeat a step that is done; you may depend on it.`,
+  revise: (plan: string, objection: string): string =>
+    `This plan was turned down:\n${plan}\n${objection}\nWrite a better one.`,
+  step: (step: PlanStep, needed: readonly PlanStep[]): string =>
+    `${needed.length ? `Results so far:\n${report(needed)}\n\n` : ""}Do only this step of the request above, then reply with its result. If it cannot be done, or you find that the plan must change, reply with REPLAN and the reason.\n\nYour step: ${step.task}`,
+  answer: (past: readonly PlanStep[]): string =>
+    `The work so far:\n${report(past) || "(none)"}\n\nNow answer the request from these results. If some of it could not be done, say so.`,
+};

@@ -1,0 +1,147 @@
+import { SeleError } from "../kernel/errors.ts";
+import type { Answer, Scope, Strategy } from "../kernel/strategy.ts";
+import { reAct } from "./react.ts";
+import {
+  bullets,
+  type CallbackContext,
+  callback,
+  checkCounts,
+  checkStrategy,
+  objectOf,
+  setback,
+} from "./shared.ts";
+
+export interface Verdict {
+  passed: boolean;
+  /** Picks the best trial when none passes. By default 1 for a pass and 0 otherwise. */
+  score?: number;
+  /** What was wrong, for the reflection. */
+  feedback?: string;
+}
+
+export interface ReflexionOptions {
+  /** Makes each attempt. Default `reAct()`. */
+  actor?: Strategy;
+  /** Judges an attempt, for example by running tests. By default the model does. */
+  evaluate?(answer: Answer, context: CallbackContext): boolean | Verdict | Promise<boolean | Verdict>;
+  /** The most attempts. Default 3. */
+  trials?: number;
+  /** How many of the latest reflections an attempt sees. Default 3. */
+  remember?: number;
+  /** A file that keeps the reflections, one a line. Under a shared mount, later threads learn from it. */
+  file?: string;
+  prompts?: Partial<typeof PROMPTS>;
+}
+
+interface Outcome extends Verdict {
+  score: number;
+  /** Absent if the actor gave none. */
+  answer?: Answer;
+}
+
+const JUDGEMENT = objectOf({
+  feedback: { type: "string" },
+  passed: { type: "boolean" },
+  score: { type: "number", minimum: 0, maximum: 10 },
+});
+
+/**
+ * Try, evaluate, reflect on a failure in words, and try afresh with those words in view (Shinn et al., 2023).
+ * What a trial did to files or to the outside world is not undone.
+ *
+ * @example
+ * createAgent({ model, strategy: reflexion({ evaluate: ({ text }) => runTests(text) }) });
+ */
+export function reflexion(options: ReflexionOptions = {}): Strategy {
+  const { actor = reAct(), evaluate = judge, trials = 3, remember = 3, file } = options;
+  const prompts = { ...PROMPTS, ...options.prompts };
+  checkStrategy("actor", actor);
+  checkCounts(1, { trials, remember });
+
+  async function run(scope: Scope): Promise<Answer> {
+    const reflections = file ? await readReflections(scope, file) : [];
+    let best: Outcome | undefined;
+
+    for (let trial = 1; trial <= trials && !best?.passed; trial++) {
+      await scope.emit({ type: "trial", trial });
+      // One branch holds the whole trial: the judge and the reflection see what the actor did, and the next does not.
+      await scope.branch(`trial-${trial}`, async (own) => {
+        if (reflections.length) await own.say(prompts.lessons(reflections.slice(-remember)));
+        const outcome = await attempt(own, trial === trials && !best);
+        const { answer, passed, score, feedback } = outcome;
+        await own.emit({ type: "score", trial, passed, score, feedback });
+        if (answer && (passed || !best || score >= best.score)) best = outcome;
+        if (passed) return;
+
+        const text = await own.ask(prompts.reflect(answer?.text ?? "", feedback ?? ""), { history: true });
+        await own.emit({ type: "reflection", trial, text });
+        reflections.push(text);
+        if (file) await keepReflection(own, file, text);
+      });
+    }
+    const { answer, passed } = best as Required<Outcome>;
+    return { ...answer, reason: passed ? undefined : "not_passed" };
+  }
+
+  /** With no answer so far and no trial to come, a setback is the run's error. */
+  async function attempt(scope: Scope, lastChance: boolean): Promise<Outcome> {
+    let answer: Answer;
+    try {
+      const returned = await actor.run(scope);
+      answer = typeof returned === "string" ? { text: returned } : returned;
+    } catch (error) {
+      if (lastChance) throw error;
+      return { passed: false, score: 0, feedback: setback(error) };
+    }
+    const verdict = await scope.branch("reflexion-evaluator", (own) =>
+      callback(own, "evaluate", async (context) => toOutcome(await evaluate(answer, context))),
+    );
+    return { ...verdict, answer };
+  }
+
+  async function judge({ text }: Answer, { scope }: CallbackContext): Promise<Verdict> {
+    const verdict = (await scope.ask(prompts.judge(text), { history: true, output: JUDGEMENT })) as Outcome;
+    return { ...verdict, score: verdict.score / 10 };
+  }
+
+  return { name: "reflexion", run };
+}
+
+function toOutcome(verdict: boolean | Verdict): Outcome {
+  if (typeof verdict === "boolean") return toOutcome({ passed: verdict });
+  const score = verdict?.score ?? Number(verdict?.passed);
+  if (typeof verdict?.passed === "boolean" && Number.isFinite(score))
+    return { passed: verdict.passed, score, feedback: verdict.feedback };
+  throw new SeleError("strategy_failed", "evaluate must return a boolean, or { passed, score?, feedback? }.");
+}
+
+const linesOf = (text: string): string[] =>
+  text
+    .split("\n")
+    .map((line) => line.trim().replace(/^- /, ""))
+    .filter(Boolean);
+
+const readReflections = (scope: Scope, path: string): Promise<string[]> =>
+  scope.step("read-reflections", ({ files }) =>
+    files.read(path).then(linesOf, (error: SeleError) => {
+      if (error.code === "file_not_found") return [];
+      throw error;
+    }),
+  );
+
+function keepReflection(scope: Scope, path: string, reflection: string): Promise<void> {
+  const line = linesOf(reflection).join(" ");
+  // A crash may repeat this step, so a line that is there already moves to the end.
+  return scope.step("keep-reflection", ({ files }) =>
+    files.update(path, (text = "") => `${bullets([...linesOf(text).filter((old) => old !== line), line])}\n`),
+  );
+}
+
+const PROMPTS = {
+  lessons: (reflections: readonly string[]): string =>
+    `Lessons from earlier attempts:\n${bullets(reflections)}\n\nWith these in mind, carry out the request above.`,
+  judge: (answer: string): string =>
+    `Judge this answer to the request above.\n<answer>\n${answer}\n</answer>\nIn feedback, say briefly what is wrong or missing, if anything. Set passed to true if it is correct and complete. Give a score from 0 to 10.`,
+  reflect: (answer: string, feedback: string): string =>
+    `This attempt failed.\n<answer>\n${answer}\n</answer>\n${feedback}\nIn two or three sentences, say what went wrong and what to do differently. The next attempt will see only the request and these sentences.`,
+};

@@ -1,0 +1,51 @@
+import { type ErrorCode, SeleError } from "../kernel/errors.ts";
+import type { Scope, StepContext } from "../kernel/strategy.ts";
+
+/** What a strategy gives to a function of yours, such as `evaluate`. */
+export interface CallbackContext extends StepContext {
+  /** For the task, and for calling the model with `ask` or a tool with `call`. */
+  scope: Scope;
+}
+
+/**
+ * Calls a user's function as a step, so that a resume does not call it again. A replay then skips the steps that the
+ * function took, so nothing may follow this one in `scope`.
+ */
+export const callback = <T>(
+  scope: Scope,
+  name: string,
+  work: (context: CallbackContext) => Promise<T>,
+): Promise<T> => scope.step(name, (context) => work({ ...context, scope }));
+
+const SETBACKS: ErrorCode[] = ["invalid_output", "output_truncated", "context_overflow"];
+
+/**
+ * The message of an error that another approach might avoid. Any other is thrown on: an outage says nothing about
+ * the approach, so it should fail the run, which can be resumed, and not use up a plan or a trial.
+ */
+export function setback(error: unknown): string {
+  if (error instanceof SeleError && SETBACKS.includes(error.code)) return error.message;
+  throw error;
+}
+
+/** Refuses options that are not whole numbers from `least` up. */
+export function checkCounts(least: number, counts: Record<string, number>): void {
+  for (const [name, count] of Object.entries(counts)) {
+    if ((Number.isInteger(count) || count === Infinity) && count >= least) continue;
+    throw new SeleError("invalid_config", `${name} must be a whole number, ${least} or more.`);
+  }
+}
+
+export function checkStrategy(name: string, strategy: { run: unknown }): void {
+  if (typeof strategy?.run === "function") return;
+  throw new SeleError("invalid_config", `Call the strategy's function, as in ${name}: reAct().`);
+}
+
+/** The JSON Schema of an object that has all of these properties. */
+export const objectOf = (properties: Record<string, unknown>) => ({
+  type: "object",
+  properties,
+  required: Object.keys(properties),
+});
+
+export const bullets = (lines: readonly string[]): string => lines.map((line) => `- ${line}`).join("\n");

@@ -1,5 +1,6 @@
 import { compaction } from "./context/compaction.ts";
 import { checkMounts, isMounted } from "./files/mounts.ts";
+import { plain } from "./files/text.ts";
 import { openWorkspace } from "./files/workspace.ts";
 import { SeleError } from "./kernel/errors.ts";
 import { MAIN } from "./kernel/events.ts";
@@ -134,5 +135,5 @@ const memoryFile =
       if (error.code !== "file_not_found") throw error;
       return "(The file does not exist yet.)";
     });
-    return `${prompt}\n<memory path=${JSON.stringify(path)}>\n${text}\n</memory>`;
+    return `${prompt}\n<memory path=${JSON.stringify(path)}>\n${plain(text)}\n</memory>`;
   };

@@ -38,7 +38,9 @@ export async function summarize(
     const text =
       size <= budget ? whole : clip(transcript(messages, Math.max(40, budget / messages.length)), budget);
     try {
-      const request = { system, messages: [userMessage(text)], tools: [], signal: frame.run.signal };
+      // Without an instruction after it, a small model continues the transcript instead.
+      const message = userMessage(`${text}\n\nNow write the summary.`);
+      const request = { system, messages: [message], tools: [], signal: frame.run.signal };
       const reply = await generate(frame, model, request);
       if (reply.stop === "refusal" || !textOf(reply.content).trim()) throw new Error("it gave no summary");
       return reply;

@@ -118,7 +118,12 @@ async function execute(
       tool.timeout,
     );
 
-  const context: ToolContext = {
+  const { threadId, owner, context, agent } = frame.callContext;
+  const toolContext: ToolContext = {
+    threadId,
+    owner,
+    context,
+    agent,
     get files() {
       return staging.files;
     },
@@ -128,13 +133,12 @@ async function execute(
     progress: (data) => void (call.result || frame.emit({ type: "progress", id, data })),
     emit: (event) => void events.push(event),
     spawn: (spec, task) => turn.spawn(frame, id, spec, task),
-    ...frame.callContext,
   };
 
   let result: ResultEntry;
   try {
     run.signal.throwIfAborted();
-    result = valueResult(id, await run.race(tool.run?.(input, context), deadline?.signal));
+    result = valueResult(id, await run.race(tool.run?.(input, toolContext), deadline?.signal));
   } catch (error) {
     // A subagent that paused or was stopped has not failed: its call stays open.
     if (error instanceof Unwind || run.signal.aborted) return run.check();

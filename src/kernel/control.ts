@@ -145,9 +145,9 @@ async function liveRun(host: Host): Promise<Live | undefined> {
 export async function abort(host: Host): Promise<void> {
   const { live } = host;
   live?.run.abort();
-  await live?.result.catch(ignore);
+  const result = await live?.result.catch(ignore);
   // Whatever has started since is not what the caller meant.
-  if (host.live) return;
+  if (host.live || (result && result.status !== "paused")) return;
   // The run may have paused or failed before it heard, or may be another process's.
   await command(host, { type: "abort" }, "run_end", async () => {
     const open = openRun(host);

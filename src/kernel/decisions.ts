@@ -1,4 +1,4 @@
-import { SeleError } from "./errors.ts";
+import { coded, SeleError } from "./errors.ts";
 import type { Entry } from "./journal.ts";
 import type { RunRecord } from "./ledger.ts";
 import type { Decision } from "./result.ts";
@@ -18,7 +18,7 @@ export async function acceptDecisions(
   if (!Array.isArray(decisions)) throw refuse("Decisions must be a list.");
   const accepted = new Map<string, Entry & { type: "decision" }>();
 
-  for (const decision of decisions as readonly Decision[]) {
+  for (const decision of storable(decisions)) {
     const call = run?.calls.get(decision?.id);
     const earlier = call?.decision ?? accepted.get(decision?.id)?.decision;
     // A second click, or a retried request, changes nothing.
@@ -34,13 +34,21 @@ export async function acceptDecisions(
     if (decision.action === "edit") {
       const schema =
         pending.schema ?? (setup.subagents.get(agent) ?? setup.main).tools.get(name)?.input ?? {};
-      const input = JSON.parse(JSON.stringify(decision.input) ?? "null");
-      const { problem } = await checkerFor(schema).check(input);
+      const { problem } = await checkerFor(schema).check(decision.input ?? null);
       if (problem !== undefined) throw refuse(`The edited input for ${name} is not valid: ${problem}`);
     }
     accepted.set(id, { type: "decision", decision, agent, scope });
   }
   return [...accepted.values()];
+}
+
+/** Decisions are checked in the form in which they will be stored. */
+function storable(decisions: readonly Decision[]): Decision[] {
+  try {
+    return JSON.parse(JSON.stringify(decisions));
+  } catch (error) {
+    throw coded(error, "invalid_decision", "A decision must be JSON");
+  }
 }
 
 function gist({ action, input, value }: { action: string; input?: unknown; value?: unknown }): string {

@@ -75,6 +75,7 @@ export type EventBody =
       type: "reply";
       content: Part[];
       stop: Reply["stop"];
+      refusal?: string;
       usage?: Usage;
       model: string;
       /** In milliseconds, retries included. */
@@ -129,6 +130,12 @@ export interface Source {
 export interface Address {
   threadId: string;
   owner?: string;
+}
+
+export function addressed<Event extends Address>(event: Event, { threadId, owner }: Address): Event {
+  event.threadId = threadId;
+  if (owner) event.owner = owner;
+  return event;
 }
 
 /** Fields that follow from earlier events, and so are filled in on reading rather than stored again. */

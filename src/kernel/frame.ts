@@ -1,6 +1,6 @@
 import type { Conversation } from "./conversation.ts";
 import { coded, type Failure, SeleError } from "./errors.ts";
-import type { DurableEvent, LiveBody, LiveEvent } from "./events.ts";
+import { addressed, type DurableEvent, type LiveBody, type LiveEvent } from "./events.ts";
 import type { Entry } from "./journal.ts";
 import { stepKey } from "./ledger.ts";
 import { ignore } from "./limiter.ts";
@@ -48,7 +48,8 @@ export class Frame {
   }
 
   get callContext(): CallContext {
-    return { ...this.run.host.address, context: this.run.context, agent: this.agent };
+    const { threadId, owner } = this.run.host.address;
+    return { threadId, owner, context: this.run.context, agent: this.agent };
   }
 
   async append(...entries: Entry[]): Promise<DurableEvent> {
@@ -63,7 +64,12 @@ export class Frame {
 
   emit(body: LiveBody, step?: StepId): void {
     const { host } = this.run;
-    host.emit(Object.assign(body, host.address, { agent: this.agent, scope: this.scope, step }) as LiveEvent);
+    // Field by field, since this runs for every token and copying objects would be most of its cost.
+    const event = addressed(body as LiveEvent, host.address);
+    event.agent = this.agent;
+    event.scope = this.scope;
+    event.step = step;
+    host.emit(event);
   }
 
   nextStep(): number {

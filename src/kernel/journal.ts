@@ -1,5 +1,5 @@
 import { SeleError } from "./errors.ts";
-import type { Address, DurableEvent, EventBody, Source } from "./events.ts";
+import { type Address, addressed, type DurableEvent, type EventBody, type Source } from "./events.ts";
 import {
   blobKey,
   eventsKey,
@@ -72,10 +72,9 @@ export class Journal {
 
   /** Stores the entries together and resolves to the last. Appends made during a write share the next one. */
   async append(source: Omit<Source, "step">, entries: readonly Entry[]): Promise<DurableEvent> {
+    const { agent, scope } = source;
     const time = Date.now();
-    const lines = entries.map((entry) =>
-      toJson(Object.assign({ time, agent: source.agent, scope: source.scope }, entry, { blob: undefined })),
-    );
+    const lines = entries.map((entry) => toJson({ time, agent, scope, ...entry, blob: undefined }));
     const group = this.#waiting ?? this.#nextGroup();
     entries.forEach(({ blob }, index) => {
       if (blob !== undefined) group.blobs.push([group.lines.length, blob]);
@@ -131,8 +130,7 @@ export class Journal {
     const events = stored as DurableEvent[];
     for (const event of events) {
       event.seq = ++this.seq;
-      Object.assign(event, this.#address);
-      this.ledger.apply(event);
+      this.ledger.apply(addressed(event, this.#address));
     }
     if (events.length) this.#listener.onEvents(events, own);
     return events;

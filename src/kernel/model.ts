@@ -83,6 +83,8 @@ export interface Reply {
   /** Tool calls count by their presence. `continue` asks for another call with this reply appended. */
   stop: "end" | "length" | "refusal" | "continue";
   usage?: Usage;
+  /** Why the model refused, if it says. */
+  refusal?: string;
   /** The model that answered, when that is not the one asked. */
   model?: string;
 }

@@ -37,7 +37,7 @@ export function buildPreamble(frame: Frame, tools: readonly ToolSpec[], output?:
 }
 
 /** FNV-1a. It only has to notice a change. */
-function hash(text: string): string {
+export function hash(text: string): string {
   let value = 0x811c9dc5;
   for (let index = 0; index < text.length; index++)
     value = Math.imul(value ^ text.charCodeAt(index), 0x01000193);

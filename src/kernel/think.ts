@@ -20,7 +20,8 @@ export async function think(frame: Frame, preamble: Preamble): Promise<EventOf<"
       if (event.step !== undefined) return event;
     }
   });
-  if (reply.stop === "refusal") throw new SeleError("model_refused", "The model declined to answer.");
+  if (reply.stop === "refusal")
+    throw new SeleError("model_refused", reply.refusal ?? "The model declined to answer.");
   return reply;
 }
 
@@ -76,6 +77,7 @@ async function nextReply(
     step: goesOn ? undefined : step,
     content,
     stop: reply.stop,
+    refusal: reply.refusal,
     usage: reply.usage,
     model: reply.model ?? model.id,
     duration: Date.now() - started,

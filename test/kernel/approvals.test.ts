@@ -67,6 +67,7 @@ test("a wrong decision is refused, with all beside it, and leaves the call pendi
     { id: "nope", action: "approve" },
     { id, action: "edit", input: { amount: 900 } },
     { id, action: "edit" },
+    { id, action: "edit", input: { amount: 5n } },
     { id, action: "answer", value: "Refunded." },
     { id, action: "yes" },
     null,

@@ -337,12 +337,13 @@ test("memory is read once per thread, and for its owner", async () => {
       memory: ["/memories/AGENTS.md"],
     }).thread(id, { owner });
   await open("a").run("One.");
-  await open("a").files.write("/memories/AGENTS.md", "Likes tea.");
+  await open("a").files.write("/memories/AGENTS.md", "\ufeffLikes tea.\r\n");
   await open("a").run("Two.");
   await open("b").run("Three.");
   await open("b", "bo").run("Four.");
   const systems = model.requests.map(({ system }) => system);
   expect(systems.map((system) => system.includes("Likes tea."))).toEqual([false, false, true, false]);
+  expect(systems[2]).toContain(">\nLikes tea.\n");
   expect(systems[1]).toBe(systems[0]);
   expect(systems[0]).toContain("/memories/AGENTS.md");
 });

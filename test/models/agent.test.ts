@@ -229,3 +229,24 @@ test("under fallback, each model gets back its own thinking and no other", async
   expect([thoughts(first), thoughts(second)]).toEqual([["First's", "First's again"], ["Second's"]]);
   expect([first.api.rejections, second.api.rejections]).toEqual([[], []]);
 });
+
+test("a thread with signed thinking is accepted through many compactions, a reload and a subagent", async () => {
+  const steps = Array.from({ length: 30 }, (_, n) => ({
+    thinking: "Hm",
+    calls: [{ name: "a", input: { n } }],
+  }));
+  const delegation = { thinking: "Help", calls: [{ name: "task", input: { description: "Help" } }] };
+  const { api, model } = await standIn([...steps, done, delegation, steps[0], done, done]);
+  const options = {
+    builtins: true,
+    store: memoryStore(),
+    tools: [toolOf("a", ({ n }) => `Page ${n} `.repeat(200), z.object({ n: z.number() }))],
+    compaction: { summarizeAt: 5000, model: (await standIn(Array(30).fill({ text: "The summary" }))).model },
+  };
+  await agentOf(model, options).thread("t").run("Go");
+  const thread = agentOf(model, options).thread("t");
+  expect((await thread.run("More")).status).toBe("done");
+  expect(thread.state.events.filter(({ type }) => type === "compaction").length).toBeGreaterThan(2);
+  expect(api.requests.filter((body) => blocks(body, "thinking").length).length).toBeGreaterThan(15);
+  expect(api.rejections).toEqual([]);
+});

@@ -39,6 +39,9 @@ describe.skipIf(!present)("recorded provider streams", () => {
     expect(joined(whole.deltas, "text")).toBe(expected[name].text);
     expect(joined(whole.deltas, "reasoning")).toBe(expected[name].reasoning);
     expect(whole.stop).toBe(name.includes("refusal") ? "refusal" : "end");
+    expect(whole.refusal).toEqual(
+      name.includes("refusal") ? expect.stringContaining("Usage Policy") : undefined,
+    );
 
     expect(await replay(name, split(bytes, bytes.keys()))).toEqual(whole);
     expect(await replay(name, [`\ufeff${wire(name).replaceAll("\n", "\r\n")}`])).toEqual(whole);

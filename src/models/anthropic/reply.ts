@@ -20,7 +20,7 @@ interface StreamEvent {
   index?: number;
   message?: { usage?: JsonObject };
   content_block?: Block;
-  delta?: Partial<Block> & { stop_reason?: string };
+  delta?: Partial<Block> & { stop_reason?: string; stop_details?: { explanation?: string | null } | null };
   usage?: JsonObject;
 }
 
@@ -31,6 +31,7 @@ export function readReply(issuer: string, onDelta: (delta: Delta) => void): Repl
   const blocks = new Map<number | undefined, Block>();
   const counts: Record<string, number> = {};
   let stopReason = "";
+  let refusal: string | undefined;
 
   function show(block: Block, { text, thinking, partial_json }: Partial<Block>): void {
     if (text) onDelta({ type: "text", text });
@@ -55,6 +56,7 @@ export function readReply(issuer: string, onDelta: (delta: Delta) => void): Repl
         show(block, delta);
       } else if (type === "message_delta") {
         stopReason = delta?.stop_reason ?? stopReason;
+        refusal = delta?.stop_details?.explanation ?? refusal;
       }
       return type === "message_stop";
     },
@@ -75,7 +77,7 @@ export function readReply(issuer: string, onDelta: (delta: Delta) => void): Repl
       const usage = toUsage(counts);
       if (stopReason === "refusal") {
         if (blocks.size > 0) onDelta({ type: "reset" });
-        return { content: [], stop: "refusal", usage };
+        return { content: [], stop: "refusal", refusal, usage };
       }
       return { content: toContent([...blocks.values()], issuer), stop: STOPS[stopReason] ?? "end", usage };
     },

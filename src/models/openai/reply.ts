@@ -39,7 +39,7 @@ export function readReply(issuer: string, onDelta: (delta: Delta) => void): Repl
   const details: JsonObject[] = [];
   let reasoningField: "reasoning" | "reasoning_content" | undefined;
   let finishReason = "";
-  let refused = false;
+  let refusal = "";
   let usage: Usage | undefined;
 
   function write(type: "text" | "reasoning", content: Content | undefined): void {
@@ -62,7 +62,7 @@ export function readReply(issuer: string, onDelta: (delta: Delta) => void): Repl
       for (const detail of delta.reasoning_details ?? []) addDetail(details, detail);
       write("text", delta.content);
       for (const fragment of delta.tool_calls ?? []) calls.add(fragment, onDelta);
-      refused ||= Boolean(delta.refusal);
+      refusal += delta.refusal ?? "";
       finishReason = choice?.finish_reason || finishReason;
       if (chunk.usage?.prompt_tokens) usage = toUsage(chunk.usage);
       // Usage may follow the finish reason, so only `[DONE]` ends the stream.
@@ -75,9 +75,9 @@ export function readReply(issuer: string, onDelta: (delta: Delta) => void): Repl
         const message = `The server gave up on the reply (${finishReason}). Resume to ask again.`;
         throw new SeleError("model_error", message, { retryable: true });
       }
-      if (refused || finishReason === "content_filter") {
+      if (refusal || finishReason === "content_filter") {
         onDelta({ type: "reset" });
-        return { content: [], stop: "refusal", usage };
+        return { content: [], stop: "refusal", refusal: refusal || undefined, usage };
       }
       const content: Part[] = [];
       if (written.reasoning || details.length > 0) {

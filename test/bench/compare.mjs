@@ -1,0 +1,102 @@
+// Sele beside its peers.
+import { execFileSync } from "node:child_process";
+import { builtinModules } from "node:module";
+import { fileURLToPath } from "node:url";
+import { bundleSize } from "./bundle.mjs";
+import { figure, median, table } from "./report.mjs";
+
+const PEERS = ["sele", "pi", "ai", "deepagents"];
+const ROUNDS = 9;
+// A sample that takes longer than this is not repeated.
+const SLOW_MS = 4000;
+
+const ENTRIES = {
+  sele: [
+    'export { createAgent, tool } from "../../dist/index.js";',
+    'export { anthropic } from "../../dist/entries/anthropic.js";',
+  ],
+  pi: [
+    'export { Agent } from "@earendil-works/pi-agent-core";',
+    'export { anthropicProvider } from "@earendil-works/pi-ai/providers/anthropic";',
+  ],
+  ai: ['export { ToolLoopAgent, tool } from "ai";', 'export { createAnthropic } from "@ai-sdk/anthropic";'],
+  deepagents: [
+    'export { createDeepAgent } from "deepagents"; export { tool } from "@langchain/core/tools";',
+    'export { ChatAnthropic } from "@langchain/anthropic";',
+  ],
+};
+
+async function sizes(count) {
+  const external = ["re2js", "node:*", ...builtinModules];
+  const bytes = await Promise.all(
+    PEERS.map((peer) => bundleSize(ENTRIES[peer].slice(0, count).join(""), { external })),
+  );
+  return bytes.map((each) => figure(each / 1000, "KB"));
+}
+
+function sample(...args) {
+  const script = fileURLToPath(new URL("sample.mjs", import.meta.url));
+  const env = { ...process.env, LANGSMITH_TRACING: "false", LANGCHAIN_TRACING_V2: "false" };
+  return JSON.parse(execFileSync(process.execPath, ["--max-old-space-size=8192", script, ...args], { env }));
+}
+
+/** The median for each case, taking one sample of each in turn. */
+function interleaved(cases) {
+  const samples = cases.map(() => []);
+  for (let round = 0; round < ROUNDS; round++) {
+    cases.forEach((args, index) => {
+      if (!(samples[index][0]?.ms > SLOW_MS)) samples[index].push(sample(...args));
+    });
+  }
+  return samples.map((each) => ({ ms: median(each.map(({ ms }) => ms)), stored: each[0].stored }));
+}
+
+const againstPi = (results, unit) =>
+  results.map(({ ms }) => `${figure(ms, unit)} (${Number((ms / results[1].ms).toPrecision(2))}×)`);
+
+export async function compare() {
+  const steps = interleaved([
+    ...PEERS.map((peer) => [peer, "loop", 1000]),
+    ["deepagents", "loop", 1000, "checkpoints"],
+    ["sele", "loop", 1000, "subscriber"],
+  ]);
+  const [checkpoints, subscriber] = againstPi(steps, "µs").slice(PEERS.length);
+  const growth = (peer, ...variant) => {
+    const [short, long] = interleaved([500, 5000].map((size) => [peer, "loop", size, ...variant]));
+    return figure(long.ms / 10 / short.ms, "×");
+  };
+  const prompt = (peer) => `${sample(peer, "prompt").characters.toLocaleString("en")} characters`;
+
+  table(
+    ["Measure", ...PEERS],
+    [
+      ["Browser bundle", ...(await sizes(1))],
+      ["The same with Claude", ...(await sizes(2))],
+      [
+        "re2js, on demand",
+        figure((await bundleSize('export { RE2JS } from "re2js";')) / 1000, "KB"),
+        "",
+        "",
+        "",
+      ],
+      ["Time per step at 1,000 steps", ...againstPi(steps, "µs").slice(0, PEERS.length)],
+      ["The same with a state subscriber", subscriber, "", "", ""],
+      ["The same with checkpoints", "", "", "", checkpoints],
+      ["20,000 text deltas", ...againstPi(interleaved(PEERS.map((peer) => [peer, "deltas", 20_000])), "ms")],
+      ["Time per step at 5,000 steps, over that at 500", growth("sele"), growth("pi"), "", ""],
+      ["The same with a state subscriber", growth("sele", "subscriber"), "", "", ""],
+      [
+        "Stored after 1,000 steps",
+        figure(steps[0].stored / 1e6, "MB"),
+        "none",
+        "none",
+        figure(steps[4].stored / 1e6, "MB"),
+      ],
+      ["Default system prompt and tools", prompt("sele"), "", "", prompt("deepagents")],
+      [
+        "Cold import in Node",
+        ...interleaved(PEERS.map((peer) => [peer, "import"])).map(({ ms }) => figure(ms, "ms")),
+      ],
+    ],
+  );
+}

@@ -1,0 +1,16 @@
+// npm run bench [-- compare | own | edge]
+import { cpus } from "node:os";
+
+const PARTS = {
+  compare: async () => (await import("./compare.mjs")).compare(),
+  own: async () => (await import("./own.mjs")).own(),
+  edge: () => import("./edge.mjs"),
+};
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
+const unknown = chosen.find((name) => !Object.hasOwn(PARTS, name));
+if (unknown)
+  throw new Error(`There is no benchmark "${unknown}". Choose from: ${Object.keys(PARTS).join(", ")}.`);
+
+console.log(`Node ${process.versions.node} on ${cpus().length} × ${cpus()[0].model}\n`);
+for (const name of chosen) await PARTS[name]();

@@ -1,0 +1,70 @@
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { publint } from "publint";
+import { beforeAll, expect, test } from "vitest";
+import { bundleSize } from "../bench/bundle.mjs";
+import { exec, root, scratch, subpaths, tsc, writeFile } from "../support/project.ts";
+
+const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const source = scratch();
+const app = scratch();
+const installed = join(app, "node_modules/sele");
+
+function link(name: string) {
+  mkdirSync(dirname(join(app, "node_modules", name)), { recursive: true });
+  symlinkSync(join(root, "node_modules", name), join(app, "node_modules", name));
+}
+
+// An app with the tarball and its declared dependencies, and none of its optional peers.
+beforeAll(() => {
+  for (const name of ["src", "package.json", "tsconfig.json", "LICENSE", "README.md"]) {
+    cpSync(join(root, name), join(source, name), { recursive: true });
+  }
+  symlinkSync(join(root, "node_modules"), join(source, "node_modules"));
+  exec("npm", ["pack", "--silent"], source);
+  mkdirSync(installed, { recursive: true });
+  exec("tar", ["-xzf", join(source, `sele-${manifest.version}.tgz`), "--strip-components=1"], installed);
+  Object.keys(manifest.dependencies).forEach(link);
+  writeFile(join(app, "package.json"), '{ "type": "module" }');
+});
+
+const needsPeer = ["react", "otel"];
+const names = ["sele", ...subpaths.filter((name) => !needsPeer.includes(name)).map((name) => `sele/${name}`)];
+const imports = names.map((name, index) => `export * as entry${index} from "${name}";`).join("\n");
+
+test("publint finds nothing", async () => {
+  expect((await publint({ pkgDir: installed, pack: false, strict: true })).messages).toEqual([]);
+});
+
+test("the tarball imports and runs", () => {
+  const program = `${imports}
+    import { createAgent } from "sele";
+    import { scriptedModel } from "sele/testing";
+    console.log((await createAgent({ model: scriptedModel(["Hello."]) }).run("Hi.")).text);`;
+  writeFile(join(app, "main.js"), program);
+  expect(exec(process.execPath, ["main.js"], app)).toBe("Hello.\n");
+});
+
+test.each(["nodenext", "preserve"])("its types check under module %s, with no Node types", (module) => {
+  writeFile(join(app, "main.ts"), imports);
+  const flags = ["--noEmit", "--strict", "--module", module, "--target", "es2022", "--types", ""];
+  expect(tsc([...flags, "main.ts"], app)).toBe("");
+});
+
+// Each budget is a little over the size in docs/benchmarks.md, so that growth is a decision.
+test.each([
+  ['export { createAgent, tool } from "sele";', 33_500],
+  ['export { createAgent, tool } from "sele"; export { anthropic } from "sele/anthropic";', 79_500],
+])("%s bundles for a browser within %i bytes", async (entry, budget) => {
+  const size = await bundleSize(entry, { external: ["re2js"], resolveDir: pathToFileURL(`${app}/`) });
+  expect(size).toBeLessThan(budget);
+});
+
+test("the source uses web standards only", () => {
+  const files = readdirSync(join(root, "src"), { recursive: true }).filter((name) => name.endsWith(".ts"));
+  const code = (name) => readFileSync(join(root, "src", name), "utf8").replace(/^\s*(\/\/|\/?\*).*$/gm, "");
+  const banned = /["']node:|\bprocess\.\w|\bBuffer\b|\beval\(|new Function|AsyncLocalStorage/;
+  expect(files.length).toBeGreaterThan(50);
+  expect(files.filter((name) => banned.test(code(name)))).toEqual([]);
+});

@@ -1,0 +1,118 @@
+import { appendFileSync } from "node:fs";
+import { parseArgs } from "node:util";
+import { direct, planExecute, reAct, reflexion, rewoo, treeOfThoughts } from "sele";
+import { anthropic } from "sele/anthropic";
+import { openai } from "sele/openai";
+import { attempt } from "./attempt.mjs";
+import { TASKS } from "./tasks.mjs";
+
+const USAGE = `Usage: npm run eval -- --url URL [options]
+
+  --url URL          The adapter's baseURL. A key, if one is needed, is read from EVAL_API_KEY.
+  --api NAME         openai (default) or anthropic
+  --model NAME       The server's name for the model (default: local)
+  --context N        The model's context window in tokens (default: 8192)
+  --strategies A,B   Strategy names, or all (default: reAct)
+  --tasks A,B        Task names, tuning, held-out, or all (default)
+  --max-steps N      Model calls in one run (default: 30)
+  --max-tokens N     Tokens in one reply (default: 1024)
+  --out FILE         Append each attempt, with its transcript, as a line of JSON
+  --verbose          Print replies, calls and results as they happen`;
+
+const APIS = { openai, anthropic };
+const STRATEGIES = { reAct, planExecute, rewoo, reflexion, treeOfThoughts, direct };
+const COLUMNS = {
+  modelCalls: "Model calls",
+  toolCalls: "Tool calls",
+  inputTokens: "Input tokens",
+  cachedTokens: "Of those, cached",
+  outputTokens: "Output tokens",
+  seconds: "Seconds",
+};
+
+/** The items that a comma-separated list picks, each going by any of its `namesOf`. */
+function pick(flag, list, items, namesOf) {
+  const known = new Set(["all", ...items.flatMap(namesOf)]);
+  const wanted = list.split(",").map((name) => name.trim());
+  const unknown = wanted.find((name) => !known.has(name));
+  if (unknown !== undefined) throw new Error(`--${flag} has no "${unknown}". Use: ${[...known].join(", ")}.`);
+  return items.filter((item) => ["all", ...namesOf(item)].some((name) => wanted.includes(name)));
+}
+
+function readFlags() {
+  const text = (fallback) => ({ type: "string", default: fallback });
+  const { values } = parseArgs({
+    options: {
+      url: text(),
+      api: text("openai"),
+      model: text("local"),
+      context: text("8192"),
+      strategies: text("reAct"),
+      tasks: text("all"),
+      "max-steps": text("30"),
+      "max-tokens": text("1024"),
+      out: text(),
+      verbose: { type: "boolean" },
+    },
+  });
+  const count = (flag) => {
+    if (!/^[1-9]\d*$/.test(values[flag])) throw new Error(`--${flag} must be a whole number above 0.`);
+    return Number(values[flag]);
+  };
+  if (!values.url) throw new Error("Give the server's address with --url.");
+  if (!Object.hasOwn(APIS, values.api)) throw new Error("--api must be openai or anthropic.");
+  // A path that cannot be written should fail now, not after the first task.
+  if (values.out) appendFileSync(values.out, "");
+  return {
+    model: APIS[values.api]({
+      model: values.model,
+      baseURL: values.url,
+      apiKey: process.env.EVAL_API_KEY,
+      contextWindow: count("context"),
+      maxTokens: count("max-tokens"),
+    }),
+    strategies: pick("strategies", values.strategies, Object.keys(STRATEGIES), (name) => [name]),
+    tasks: pick("tasks", values.tasks, TASKS, ({ name, set }) => [name, set]),
+    maxSteps: count("max-steps"),
+    out: values.out,
+    onLine: values.verbose ? (line) => console.log(`    ${line.replaceAll("\n", "\n      ")}`) : undefined,
+  };
+}
+
+/** A Markdown table with the totals of each strategy on each set of tasks. */
+function table(rows) {
+  const header = ["Strategy", "Tasks", "Passed", ...Object.values(COLUMNS)];
+  const lines = [header, header.map(() => "---")];
+  for (const key of new Set(rows.map(({ strategy, set }) => `${strategy} ${set}`))) {
+    const group = rows.filter(({ strategy, set }) => `${strategy} ${set}` === key);
+    const totals = Object.keys(COLUMNS).map((field) => group.reduce((sum, row) => sum + row[field], 0));
+    const passed = `${group.filter(({ fault }) => !fault).length} of ${group.length}`;
+    lines.push([...key.split(" "), passed, ...totals.map((total) => Math.round(total).toLocaleString("en"))]);
+  }
+  return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}
+
+async function evaluate({ strategies, tasks, out, ...options }) {
+  const rows = [];
+  for (const strategy of strategies) {
+    for (const task of tasks) {
+      const outcome = await attempt(task, { ...options, strategy: STRATEGIES[strategy]() });
+      // With no reply at all, the fault lies with the server or the flags, and is no score for the model.
+      if (rows.length === 0 && outcome.modelCalls === 0) throw new Error(outcome.error);
+      const row = { model: options.model.id, strategy, task: task.name, set: task.set, ...outcome };
+      rows.push(row);
+      if (out) appendFileSync(out, `${JSON.stringify(row)}\n`);
+      const verdict = row.fault ? `failed (${row.fault})` : "passed";
+      const cost = `${row.modelCalls} model calls, ${row.toolCalls} tool calls, ${row.seconds.toFixed(0)} s`;
+      console.log(`${strategy} ${task.name}: ${verdict}, ${cost}${row.error ? `\n    ${row.error}` : ""}`);
+    }
+  }
+  console.log(`\n${table(rows)}`);
+}
+
+try {
+  await evaluate(readFlags());
+} catch (error) {
+  console.error(`${error.message}\n\n${USAGE}`);
+  process.exitCode = 1;
+}

@@ -1,4 +1,4 @@
-import { clip, fitStart } from "./tokens.ts";
+import { clip, fits } from "./tokens.ts";
 
 const PREVIEW_TOKENS = 400;
 const NOTICE_TOKENS = 70;
@@ -10,7 +10,7 @@ export function evict(
   callId: string,
 ): { path: string; preview: string } | undefined {
   // No character costs two tokens, so most results need no counting.
-  if (text.length * 2 <= budget || fitStart(text, budget).length === text.length) return undefined;
+  if (text.length * 2 <= budget || fits(text, budget)) return undefined;
   const path = `/large_tool_results/${callId}.txt`;
   const notice = `[Too long to show: all ${text.length} characters are in ${path}. Use grep or read_file.]`;
   const room = Math.min(PREVIEW_TOKENS, budget - NOTICE_TOKENS);

@@ -3,48 +3,80 @@ import type { Part } from "../kernel/model.ts";
 const IMAGE_TOKENS = 1600;
 const PART_OVERHEAD = 8;
 
-// Tokens per character. A change between these three kinds inside a word, as in base64, usually starts a token.
-const LOWER = 0.25;
-const UPPER = 0.26;
-const DIGIT = 1;
-const CHANGE = 0.65;
+/** The kinds of UTF-8 byte, and what each costs in hundredths of a token. The first three make up words. */
+const KINDS: [bytes: RegExp, cost: number][] = [
+  [/[a-z]/, 25],
+  [/[A-Z]/, 25],
+  [/\d/, 100],
+  [/ /, 25],
+  // Only the first byte of a character counts: an emoji, then Chinese and the like, then all else.
+  [/[\x80-\xbf]/, 0],
+  [/[\xf0-\xff]/, 320],
+  [/[\xe0-\xef]/, 160],
+  [/./s, 70],
+];
+const WORD_KINDS = 3;
+/** A change of kind inside a word, as in base64, usually starts a new token. */
+const CHANGE = 65;
+const MAX_CHARACTERS_PER_TOKEN = 4;
 
-/** Walks `text` until it has cost `limit` tokens. It errs high, since a low guess overruns the window. */
-function scan(text: string, limit: number): { tokens: number; length: number } {
-  let tokens = 0;
-  let previous = 0;
-  let length = 0;
-  for (; length < text.length; length++) {
-    const code = text.charCodeAt(length);
-    let kind = 0;
-    if (code >= 97 && code <= 122) kind = LOWER;
-    else if (code >= 65 && code <= 90) kind = UPPER;
-    else if (code >= 48 && code <= 57) kind = DIGIT;
+// Tables over bytes, because branching on every character of every message is four times slower.
+const KIND_OF = Uint8Array.from({ length: 256 }, (_, byte) =>
+  KINDS.findIndex(([bytes]) => bytes.test(String.fromCharCode(byte))),
+);
+const COST_AFTER = Uint16Array.from(
+  KINDS.flatMap((_, previous) =>
+    KINDS.map(([, cost], kind) =>
+      kind !== previous && Math.max(kind, previous) < WORD_KINDS ? cost + CHANGE : cost,
+    ),
+  ),
+);
+const SLICE = 4096;
+const bytes = new Uint8Array(SLICE * 3);
+const encoder = new TextEncoder();
 
-    if (kind) tokens += previous && previous !== kind ? kind + CHANGE : kind;
-    else if (code === 32) tokens += LOWER;
-    else tokens += code < 0x800 ? 0.7 : 1.6;
-    if (tokens > limit) break;
-    previous = kind;
+/** An estimate that errs high, since a low one overruns the window. */
+export function countTokens(text: string): number {
+  const kinds = KINDS.length;
+  let cost = 0;
+  let previous = kinds - 1;
+  for (let start = 0; start < text.length; start += SLICE) {
+    const { written } = encoder.encodeInto(text.slice(start, start + SLICE), bytes);
+    for (let index = 0; index < written; index++) {
+      const kind = KIND_OF[bytes[index] as number] as number;
+      cost += COST_AFTER[previous * kinds + kind] as number;
+      previous = kind;
+    }
   }
-  return { tokens: Math.ceil(tokens), length };
+  return Math.ceil(cost / 100);
 }
 
-export const countTokens = (text: string): number => scan(text, Infinity).tokens;
+export const fits = (text: string, tokens: number): boolean =>
+  text.length <= tokens * MAX_CHARACTERS_PER_TOKEN && countTokens(text) <= tokens;
+
+/** The greatest length, up to that of `text`, at which `piece` fits in `tokens`. */
+function longest(text: string, tokens: number, piece: (length: number) => string): string {
+  let low = 0;
+  let high = Math.min(text.length, Math.floor(tokens * MAX_CHARACTERS_PER_TOKEN));
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (fits(piece(middle), tokens)) low = middle;
+    else high = middle - 1;
+  }
+  return piece(low);
+}
 
 /** The longest start of `text` that fits in `tokens`, never cut inside a character. */
-export function fitStart(text: string, tokens: number): string {
-  const start = text.slice(0, scan(text, tokens).length);
-  return start.length < text.length ? start.replace(/[\ud800-\udbff]$/, "") : start;
-}
+export const fitStart = (text: string, tokens: number): string =>
+  fits(text, tokens)
+    ? text
+    : longest(text, tokens, (length) => text.slice(0, length)).replace(/[\ud800-\udbff]$/, "");
 
 /** `text` if it fits in `tokens`; otherwise its start and its end. */
 export function clip(text: string, tokens: number): string {
-  if (scan(text, tokens).length === text.length) return text;
-  const start = fitStart(text, tokens * 0.6);
-  let end = text.slice(Math.max(start.length, text.length - Math.floor(tokens * 1.5)));
-  while (end && countTokens(end) > tokens * 0.4) end = end.slice(Math.ceil(end.length / 8));
-  return `${start}\n[…]\n${end.replace(/^[\udc00-\udfff]/, "")}`;
+  if (fits(text, tokens)) return text;
+  const end = longest(text, tokens * 0.4, (length) => text.slice(text.length - length));
+  return `${fitStart(text, tokens * 0.6)}\n[…]\n${end.replace(/^[\udc00-\udfff]/, "")}`;
 }
 
 export function countParts(parts: readonly Part[]): number {

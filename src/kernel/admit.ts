@@ -1,4 +1,5 @@
 import type { Frame } from "./frame.ts";
+import { jsonForm } from "./json.ts";
 import type { CallRecord } from "./ledger.ts";
 import type { Pending } from "./result.ts";
 import { checkerFor } from "./schema.ts";
@@ -26,7 +27,7 @@ export async function admit(frame: Frame, call: CallRecord): Promise<Admission> 
     throw "Subagents cannot nest deeper. Do the work yourself.";
 
   // The stored input is part of the history, so the tool gets a copy.
-  const { value, problem } = await checkerFor(tool.input).check(JSON.parse(JSON.stringify(call.input)));
+  const { value, problem } = await checkerFor(tool.input).check(jsonForm(call.input));
   if (problem !== undefined) throw `Invalid arguments for ${name}: ${problem}`;
   const input = tool.normalize ? tool.normalize(value) : value;
 

@@ -1,5 +1,6 @@
 import { coded, SeleError } from "./errors.ts";
 import type { Entry } from "./journal.ts";
+import { jsonForm } from "./json.ts";
 import type { RunRecord } from "./ledger.ts";
 import type { Decision } from "./result.ts";
 import { checkerFor } from "./schema.ts";
@@ -43,9 +44,9 @@ export async function acceptDecisions(
 }
 
 /** Decisions are checked in the form in which they will be stored. */
-function storable(decisions: readonly Decision[]): Decision[] {
+function storable(decisions: readonly Decision[]): readonly Decision[] {
   try {
-    return JSON.parse(JSON.stringify(decisions));
+    return jsonForm(decisions);
   } catch (error) {
     throw coded(error, "invalid_decision", "A decision must be JSON");
   }

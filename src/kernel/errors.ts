@@ -26,7 +26,12 @@ export type ErrorCode =
   | "file_not_found"
   | "file_too_large"
   | "file_conflict"
-  | "read_only";
+  | "read_only"
+  | "unauthorized"
+  | "not_found"
+  | "too_large"
+  | "server_error"
+  | "network";
 
 export interface SeleErrorOptions {
   cause?: unknown;

@@ -7,9 +7,11 @@ import {
   headValue,
   readEvents,
   readHead,
+  type StoredEvent,
   storeError,
   throwStoreError,
 } from "./format.ts";
+import { jsonForm } from "./json.ts";
 import { randomId, threadKey } from "./keys.ts";
 import { Ledger } from "./ledger.ts";
 import { limiter } from "./limiter.ts";
@@ -26,7 +28,7 @@ export interface JournalListener {
 }
 
 interface Group {
-  lines: string[];
+  events: StoredEvent[];
   blobs: [index: number, value: string][];
   written: Promise<DurableEvent[]>;
 }
@@ -74,13 +76,13 @@ export class Journal {
   async append(source: Omit<Source, "step">, entries: readonly Entry[]): Promise<DurableEvent> {
     const { agent, scope } = source;
     const time = Date.now();
-    const lines = entries.map((entry) => toJson({ time, agent, scope, ...entry, blob: undefined }));
+    const events = entries.map((entry) => jsonForm({ time, agent, scope, ...entry, blob: undefined }));
     const group = this.#waiting ?? this.#nextGroup();
     entries.forEach(({ blob }, index) => {
-      if (blob !== undefined) group.blobs.push([group.lines.length, blob]);
-      group.lines.push(lines[index] as string);
+      if (blob !== undefined) group.blobs.push([group.events.length, blob]);
+      group.events.push(events[index] as StoredEvent);
     });
-    const last = group.lines.length - 1;
+    const last = group.events.length - 1;
     return (await group.written)[last] as DurableEvent;
   }
 
@@ -92,7 +94,7 @@ export class Journal {
 
   #nextGroup(): Group {
     const group: Group = {
-      lines: [],
+      events: [],
       blobs: [],
       written: this.#inTurn(async () => {
         // Lets the caller, and its siblings in this tick, fill the group.
@@ -105,12 +107,11 @@ export class Journal {
     return group;
   }
 
-  async #write({ lines, blobs }: Group): Promise<DurableEvent[]> {
+  async #write({ events, blobs }: Group): Promise<DurableEvent[]> {
     if (this.failure) throw this.failure;
     const epoch = this.#epoch ?? randomId();
     const first = this.seq + 1;
-    const record = `[${lines.join()}]`;
-    const put: [string, string][] = [[eventsKey(this.key, epoch, first), record]];
+    const put: [string, string][] = [[eventsKey(this.key, epoch, first), JSON.stringify(events)]];
     if (!this.#epoch) put.unshift([headKey(this.key), headValue(epoch)]);
     for (const [index, blob] of blobs) put.push([blobKey(this.key, epoch, first + index), blob]);
 
@@ -122,11 +123,10 @@ export class Journal {
       throw this.failure;
     }
     this.#epoch = epoch;
-    // Parsing it back gives a live run the very values that a replay will see.
-    return this.#accept(JSON.parse(record), true);
+    return this.#accept(events, true);
   }
 
-  #accept(stored: object[], own: boolean): DurableEvent[] {
+  #accept(stored: StoredEvent[], own: boolean): DurableEvent[] {
     const events = stored as DurableEvent[];
     for (const event of events) {
       event.seq = ++this.seq;
@@ -135,11 +135,4 @@ export class Journal {
     if (events.length) this.#listener.onEvents(events, own);
     return events;
   }
-}
-
-/** Providers refuse half a surrogate pair, which JSON shows as an escape, so such text is mended on the way in. */
-function toJson(event: object): string {
-  const json = JSON.stringify(event);
-  if (!json.includes("\\ud")) return json;
-  return JSON.stringify(event, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
 }

@@ -5,6 +5,7 @@ import { toolResult } from "./conversation.ts";
 import { SeleError } from "./errors.ts";
 import type { EventOf } from "./events.ts";
 import type { Frame } from "./frame.ts";
+import { jsonForm } from "./json.ts";
 import { limiter } from "./limiter.ts";
 import { say, structuredAnswer } from "./output.ts";
 import { callsOf, type Input, textOf } from "./parts.ts";
@@ -83,7 +84,7 @@ function createScope(frame: Frame): Scope {
         }
       });
       // The event serves later replays too, so the strategy gets a copy.
-      return structuredClone(value) as T;
+      return jsonForm(value) as T;
     },
 
     async emit(event) {
@@ -95,7 +96,7 @@ function createScope(frame: Frame): Scope {
         const id = run.host.journal.ledger.claimId();
         return frame.append({ type: "pending", step, id, needs: "approval", name, input, schema });
       });
-      return structuredClone(run.record.calls.get(id)?.decision) ?? frame.pause();
+      return jsonForm(run.record.calls.get(id)?.decision) ?? frame.pause();
     },
 
     branch: (key, work, options) => branch(frame, keyOf(key), (child) => work(createScope(child)), options),

@@ -1,6 +1,7 @@
 import { messageOf } from "./errors.ts";
 import type { Entry } from "./journal.ts";
-import type { Part } from "./model.ts";
+import { jsonForm } from "./json.ts";
+
 import { isTextOrFile, textPart } from "./parts.ts";
 
 export type ResultEntry = Extract<Entry, { type: "tool_result" }>;
@@ -21,7 +22,7 @@ export const errorResult = (id: string, error: unknown): ResultEntry => ({
 export function valueResult(id: string, value: unknown): ResultEntry {
   const parts: unknown[] = Array.isArray(value) ? value : [value];
   if (parts.length && parts.every(isTextOrFile)) {
-    return { type: "tool_result", id, content: JSON.parse(JSON.stringify(parts)) as Part[] };
+    return { type: "tool_result", id, content: jsonForm(parts) };
   }
   const json = typeof value === "string" ? undefined : JSON.stringify(value);
   const text = json ?? (typeof value === "string" ? value : "");

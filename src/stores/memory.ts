@@ -4,6 +4,8 @@ import type { Store } from "../kernel/store.ts";
 export function memoryStore(): Store {
   const values = new Map<string, string>();
   const sortedKeys: string[] = [];
+  // A run writes far more often than it lists, so new keys are put in order only when that is needed.
+  const newKeys: string[] = [];
   const locked = new Set<string>();
   const listeners = new Map<string, Set<(message: unknown) => void>>();
 
@@ -19,10 +21,15 @@ export function memoryStore(): Store {
     return low;
   }
 
+  function sortNewKeys(): void {
+    for (const key of newKeys.splice(0)) sortedKeys.splice(position(key), 0, key);
+  }
+
   return {
     get: async (key) => values.get(key),
 
     async list(prefix, { after = "", limit = Infinity } = {}) {
+      sortNewKeys();
       const entries: [string, string][] = [];
       for (let index = position(after > prefix ? after : prefix); entries.length < limit; index++) {
         const key = sortedKeys[index];
@@ -34,9 +41,10 @@ export function memoryStore(): Store {
 
     async write({ put = [], delete: remove = [], expect }) {
       if (expect && values.get(expect[0]) !== expect[1]) return false;
+      if (remove.length) sortNewKeys();
       for (const key of remove) if (values.delete(key)) sortedKeys.splice(position(key), 1);
       for (const [key, value] of put) {
-        if (!values.has(key)) sortedKeys.splice(position(key), 0, key);
+        if (!values.has(key)) newKeys.push(key);
         values.set(key, value);
       }
       return true;

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { createAgent, memoryStore, reAct } from "sele";
 import { scriptedModel } from "sele/testing";
 import { describe, expect, test, vi } from "vitest";
@@ -28,6 +29,35 @@ describe("replay", () => {
     await thread.resume((await thread.run("Go.")).pending.map(approve));
     expect(work).toHaveBeenCalledOnce();
     expect(seen).toStrictEqual(Array(2).fill({ at: "1970-01-01T00:00:00.000Z", list: [] }));
+  });
+
+  test("any value comes out of a step as JSON would give it", async () => {
+    const anything = fc.anything({
+      withBoxedValues: true,
+      withDate: true,
+      withMap: true,
+      withNullPrototype: true,
+      withSparseArray: true,
+      withTypedArray: true,
+    });
+    const property = fc.asyncProperty(anything, async (value) => {
+      let seen: unknown;
+      await custom(async (scope) => {
+        seen = await scope.step("value", () => [value]);
+        return "Done.";
+      })
+        .open()
+        .run("Go.");
+      expect(seen).toEqual(JSON.parse(JSON.stringify([value])));
+      expect(JSON.stringify(seen)).toBe(JSON.stringify([value]));
+    });
+    const examples = [
+      [JSON.parse('{"a":1,"__proto__":{"b":2}}')],
+      [-0],
+      [{ f() {}, s: Symbol() }],
+      [{ toJSON: () => 1 }],
+    ];
+    await fc.assert(property, { seed: 2026, numRuns: 200, examples });
   });
 
   test("parallel branches keep their own steps, whichever finishes first", async () => {

@@ -16,7 +16,8 @@ export const direct = ({ output }: DirectOptions = {}): Strategy => ({
   name: "direct",
   async run(scope) {
     if (!output) return scope.answer();
-    const value = await scope.answer({ output });
+    // In a branch, so that the conversation gets the clean JSON and none of the repairs.
+    const value = await scope.branch("output", (own) => own.answer({ output }));
     return { text: JSON.stringify(value), output: value };
   },
 });

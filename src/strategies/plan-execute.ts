@@ -3,7 +3,7 @@ import type { ToolSpec } from "../kernel/model.ts";
 import type { Scope, Strategy } from "../kernel/strategy.ts";
 import { flawIn, runGraph, stepTools } from "./graph.ts";
 import { reAct } from "./react.ts";
-import { bullets, checkCounts, checkStrategy, objectOf, setback } from "./shared.ts";
+import { bullets, checkCounts, checkStrategy, objectOf, setback, withPrompts } from "./shared.ts";
 
 export interface PlanExecuteOptions {
   /** Carries out each step. Default `reAct()`. */
@@ -36,7 +36,7 @@ const PLAN = objectOf({
  */
 export function planExecute(options: PlanExecuteOptions = {}): Strategy {
   const { executor = reAct(), checkpoint = false, replans = 2 } = options;
-  const prompts = { ...PROMPTS, ...options.prompts };
+  const prompts = withPrompts(PROMPTS, options.prompts);
   checkStrategy("executor", executor);
   checkCounts(0, { replans });
 

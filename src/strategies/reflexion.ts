@@ -1,6 +1,7 @@
 import { SeleError } from "../kernel/errors.ts";
 import type { Answer, Scope, Strategy } from "../kernel/strategy.ts";
 import { reAct } from "./react.ts";
+import { keepReflection, readReflections } from "./reflections-file.ts";
 import {
   bullets,
   type CallbackContext,
@@ -9,6 +10,7 @@ import {
   checkStrategy,
   objectOf,
   setback,
+  withPrompts,
 } from "./shared.ts";
 
 export interface Verdict {
@@ -54,7 +56,7 @@ const JUDGEMENT = objectOf({
  */
 export function reflexion(options: ReflexionOptions = {}): Strategy {
   const { actor = reAct(), evaluate = judge, trials = 3, remember = 3, file } = options;
-  const prompts = { ...PROMPTS, ...options.prompts };
+  const prompts = withPrompts(PROMPTS, options.prompts);
   checkStrategy("actor", actor);
   checkCounts(1, { trials, remember });
 
@@ -75,6 +77,7 @@ export function reflexion(options: ReflexionOptions = {}): Strategy {
 
         const text = await own.ask(prompts.reflect(answer?.text ?? "", feedback ?? ""), { history: true });
         await own.emit({ type: "reflection", trial, text });
+        if (!text.trim()) return;
         reflections.push(text);
         if (file) await keepReflection(own, file, text);
       });
@@ -113,28 +116,6 @@ function toOutcome(verdict: boolean | Verdict): Outcome {
   if (typeof verdict?.passed === "boolean" && Number.isFinite(score))
     return { passed: verdict.passed, score, feedback: verdict.feedback };
   throw new SeleError("strategy_failed", "evaluate must return a boolean, or { passed, score?, feedback? }.");
-}
-
-const linesOf = (text: string): string[] =>
-  text
-    .split("\n")
-    .map((line) => line.trim().replace(/^- /, ""))
-    .filter(Boolean);
-
-const readReflections = (scope: Scope, path: string): Promise<string[]> =>
-  scope.step("read-reflections", ({ files }) =>
-    files.read(path).then(linesOf, (error: SeleError) => {
-      if (error.code === "file_not_found") return [];
-      throw error;
-    }),
-  );
-
-function keepReflection(scope: Scope, path: string, reflection: string): Promise<void> {
-  const line = linesOf(reflection).join(" ");
-  // A crash may repeat this step, so a line that is there already moves to the end.
-  return scope.step("keep-reflection", ({ files }) =>
-    files.update(path, (text = "") => `${bullets([...linesOf(text).filter((old) => old !== line), line])}\n`),
-  );
 }
 
 const PROMPTS = {

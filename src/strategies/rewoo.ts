@@ -3,7 +3,7 @@ import type { PlanStep } from "../kernel/events.ts";
 import type { ToolSpec } from "../kernel/model.ts";
 import type { Observation, Scope, Strategy } from "../kernel/strategy.ts";
 import { flawIn, runGraph, stepTools } from "./graph.ts";
-import { bullets, objectOf, setback } from "./shared.ts";
+import { bullets, objectOf, setback, withPrompts } from "./shared.ts";
 import { asText, substitute, variablesIn } from "./variables.ts";
 
 export interface RewooOptions {
@@ -34,7 +34,7 @@ const ASK_MODEL: ToolSpec = {
  * createAgent({ model, tools, strategy: rewoo() });
  */
 export function rewoo(options: RewooOptions = {}): Strategy {
-  const prompts = { ...PROMPTS, ...options.prompts };
+  const prompts = withPrompts(PROMPTS, options.prompts);
   return {
     name: "rewoo",
     async run(scope) {
@@ -75,7 +75,7 @@ async function work(scope: Scope, step: Step, evidence: Map<string, unknown>): P
   }
   if (hasTool(scope, step.tool)) return scope.call(step.tool, input);
 
-  const prompt = asText(input.prompt ?? input);
+  const prompt = asText(input.prompt ?? "");
   if (!prompt.trim()) return failure("Not run, because the prompt is empty.");
   return scope.ask(prompt).then(
     (text) => ({ text, value: text, isError: false }),

@@ -41,6 +41,19 @@ export function checkStrategy(name: string, strategy: { run: unknown }): void {
   throw new SeleError("invalid_config", `Call the strategy's function, as in ${name}: reAct().`);
 }
 
+export function withPrompts<Prompts extends object>(
+  defaults: Prompts,
+  given: Partial<Prompts> = {},
+): Prompts {
+  const entries = Object.entries(given).filter(([, prompt]) => prompt !== undefined);
+  for (const [name, prompt] of entries) {
+    if (name in defaults && typeof prompt === "function") continue;
+    const names = Object.keys(defaults).join(", ");
+    throw new SeleError("invalid_config", `prompts.${name} must be a function, and one of: ${names}.`);
+  }
+  return { ...defaults, ...Object.fromEntries(entries) };
+}
+
 /** The JSON Schema of an object that has all of these properties. */
 export const objectOf = (properties: Record<string, unknown>) => ({
   type: "object",

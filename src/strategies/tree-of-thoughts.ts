@@ -1,6 +1,6 @@
 import { SeleError } from "../kernel/errors.ts";
 import type { Scope, Strategy } from "../kernel/strategy.ts";
-import { type CallbackContext, callback, checkCounts, objectOf } from "./shared.ts";
+import { type CallbackContext, callback, checkCounts, objectOf, withPrompts } from "./shared.ts";
 
 export interface TreeOfThoughtsOptions {
   /** How many paths are kept at each level. Default 2. */
@@ -39,7 +39,7 @@ const RATING = objectOf({ reason: { type: "string" }, score: { type: "number", m
 export function treeOfThoughts(options: TreeOfThoughtsOptions = {}): Strategy {
   const { breadth = 2, depth = 3, concurrency = 4, propose = askForThoughts, score = askForScore } = options;
   const { stopAt = options.score ? Infinity : 1 } = options;
-  const prompts = { ...PROMPTS, ...options.prompts };
+  const prompts = withPrompts(PROMPTS, options.prompts);
   checkCounts(1, { breadth, depth, concurrency });
 
   async function run(scope: Scope): Promise<string> {
@@ -83,7 +83,7 @@ export function treeOfThoughts(options: TreeOfThoughtsOptions = {}): Strategy {
     return (await scope.map(parents, childrenOf, { concurrency })).flat();
   }
 
-  /** As in the paper's code, a path that repeats an earlier one gets 0, so that copies do not crowd out the rest. */
+  /** As in the paper's code, a path that repeats an earlier one ranks last, so copies do not crowd out the rest. */
   async function rate(scope: Scope, children: Omit<Candidate, "score">[]): Promise<Candidate[]> {
     const keys = children.map(({ path }) => JSON.stringify(path));
     const scores = await scope.map(
@@ -94,8 +94,9 @@ export function treeOfThoughts(options: TreeOfThoughtsOptions = {}): Strategy {
           : callback(own, "score", async (context) => asScore(await score(path, context))),
       { concurrency },
     );
-    const lowest = Math.min(0, ...scores.map((each) => each ?? 0));
-    return children.map((child, index) => ({ ...child, score: scores[index] ?? lowest }));
+    const lowest = Math.min(...scores.map((each) => each ?? 0));
+    const repeatScore = lowest < 0 ? lowest - 1 : 0;
+    return children.map((child, index) => ({ ...child, score: scores[index] ?? repeatScore }));
   }
 
   async function askForThoughts(path: readonly string[], { scope }: CallbackContext): Promise<string[]> {

@@ -24,13 +24,23 @@ export function substitute(input: unknown, values: ReadonlyMap<string, unknown>)
 function lookUp(values: ReadonlyMap<string, unknown>, name: string, fields: string): unknown {
   let value = values.get(name);
   for (const { 0: field, index } of fields.matchAll(/\.\w+|\[\d+\]/g)) {
-    if (!isObject(value)) return asText(value) + fields.slice(index);
+    const object = isObject(value) ? value : parsed(value);
+    if (!isObject(object)) return asText(value) + fields.slice(index);
     const key = field.replace(/\W/g, "");
-    if (!Object.hasOwn(value, key))
+    if (!Object.hasOwn(object, key))
       throw new Error(`${name}${fields.slice(0, index)} has no field "${key}".`);
-    value = value[key];
+    value = object[key];
   }
   return value;
+}
+
+/** Many tools, and the model, give their JSON as text. */
+function parsed(value: unknown): unknown {
+  try {
+    return JSON.parse(String(value));
+  } catch {
+    return undefined;
+  }
 }
 
 export const asText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));

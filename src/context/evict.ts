@@ -12,7 +12,7 @@ export function evict(
   // No character costs two tokens, so most results need no counting.
   if (text.length * 2 <= budget || fits(text, budget)) return undefined;
   const path = `/large_tool_results/${callId}.txt`;
-  const notice = `[Too long to show: all ${text.length} characters are in ${path}. Use grep or read_file.]`;
+  const notice = `[Too long to show: all ${text.length} characters are in ${path}. Call grep on that path to search it, or read_file.]`;
   const room = Math.min(PREVIEW_TOKENS, budget - NOTICE_TOKENS);
   // A result that is shorter than the notice is best left as it is.
   if (text.length <= notice.length) return undefined;

@@ -10,7 +10,7 @@ import { checkSize, MAX_FILE_SIZE, toText } from "./text.ts";
 const UPDATE_ATTEMPTS = 100;
 
 export const notFound = (path: string): SeleError =>
-  new SeleError("file_not_found", `There is no file at ${path}.`);
+  new SeleError("file_not_found", `There is no file at ${path}. Call grep or ls on / to find it.`);
 
 /** The thread's own files and its mounts, behind the checks that hold for every backend. */
 export function openWorkspace(

@@ -12,7 +12,7 @@ import type { AgentSpec } from "./setup.ts";
 import { Staging } from "./staging.ts";
 import type { Answer } from "./strategy.ts";
 import type { ToolContext } from "./tool.ts";
-import { errorResult, type ResultEntry, valueResult } from "./tool-output.ts";
+import { editNote, errorResult, type ResultEntry, valueResult } from "./tool-output.ts";
 
 export type Spawn = (frame: Frame, callId: string, spec: AgentSpec, task: string) => Promise<Answer>;
 
@@ -146,15 +146,11 @@ async function execute(
   } finally {
     clearTimeout(timer);
   }
-  // The history keeps the call as the model made it, so the result has to tell of an edit.
+  const entries = tool.paged ? [result] : withinBudget(turn, result);
   if (call.decision?.action === "edit" && frame.conversation.awaits(id)) {
-    result.content = [
-      ...result.content,
-      textPart(`\n[The user edited the input to: ${JSON.stringify(call.input)}]`),
-    ];
-    result.json = undefined;
+    result.content = [...result.content, textPart(editNote(call))];
   }
-  return frame.append(...staging.changes, ...events, ...(tool.paged ? [result] : withinBudget(turn, result)));
+  return frame.append(...staging.changes, ...events, ...entries);
 }
 
 /** The result, after the file that takes its text if that is too long. */

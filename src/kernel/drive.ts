@@ -85,7 +85,7 @@ async function shape(root: Frame, answer: Answer): Promise<Answer> {
   if (problem === undefined) return { ...answer, output: value };
 
   const unseen = answer.text === root.run.record.text ? "" : `Your answer was:\n${answer.text}\n\n`;
-  await say(root, unseen + repairPrompt(problem));
+  await say(root, () => unseen + repairPrompt(problem));
   const repaired = await structuredAnswer(root, { output, repairs: 1 });
   return { ...answer, text: root.run.record.text, output: repaired };
 }

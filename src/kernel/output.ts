@@ -6,15 +6,12 @@ import { type Checked, checkerFor, type Schema } from "./schema.ts";
 import type { OutputOptions } from "./strategy.ts";
 import { think } from "./think.ts";
 
-export async function say(frame: Frame, input: Input): Promise<void> {
-  await frame.step("message", (step) =>
-    frame.append({
-      type: "message",
-      step,
-      message: { role: "user", content: inputParts(input) },
-      source: "strategy",
-    }),
-  );
+/** One step that adds a user message. `input` is not called on replay. */
+export async function say(frame: Frame, input: () => Input): Promise<void> {
+  await frame.step("message", (step) => {
+    const message = { role: "user", content: inputParts(input()) } as const;
+    return frame.append({ type: "message", step, message, source: "strategy" });
+  });
 }
 
 export const repairPrompt = (problem: string): string =>
@@ -50,10 +47,11 @@ export async function structuredAnswer(frame: Frame, options: OutputOptions<Sche
     const reply = await think(frame, preamble);
     const { value, problem } = await parseOutput(textOf(reply.content), options);
     if (problem === undefined) return value;
-    // Only new replies use up repairs, so that resuming after `invalid_output` gives the model fresh tries.
-    if (reply.seq > replayedUpTo && repairs-- <= 0) {
+    // Giving up happens inside the step, so that it is recorded if the strategy catches it.
+    await say(frame, () => {
+      // Only new replies use up repairs, so that resuming after `invalid_output` gives the model fresh tries.
+      if (reply.seq <= replayedUpTo || repairs-- > 0) return repairPrompt(problem);
       throw new SeleError("invalid_output", `The model's answer does not fit the schema: ${problem}`);
-    }
-    await say(frame, repairPrompt(problem));
+    });
   }
 }

@@ -6,6 +6,7 @@ import { SeleError } from "./errors.ts";
 import type { EventOf } from "./events.ts";
 import type { Frame } from "./frame.ts";
 import { jsonForm } from "./json.ts";
+import type { CallRecord } from "./ledger.ts";
 import { limiter } from "./limiter.ts";
 import { say, structuredAnswer } from "./output.ts";
 import { callsOf, type Input, textOf } from "./parts.ts";
@@ -15,6 +16,7 @@ import type { Schema } from "./schema.ts";
 import { Staging } from "./staging.ts";
 import type { Answer, BranchOptions, Observation, OutputOptions, Scope, Strategy, Turn } from "./strategy.ts";
 import { think } from "./think.ts";
+import { editNote } from "./tool-output.ts";
 
 // A user's key is escaped and marked, so it cannot clash with a step number or reach into another path.
 const keyOf = (key: string): string => `:${encodeURIComponent(key)}`;
@@ -53,7 +55,7 @@ function createScope(frame: Frame): Scope {
       );
     },
 
-    say: (input) => say(frame, input),
+    say: (input) => say(frame, () => input),
 
     async answer(options?: OutputOptions<Schema>): Promise<never> {
       if (options?.output) return (await structuredAnswer(frame, options)) as never;
@@ -132,7 +134,12 @@ async function callTool(frame: Frame, name: string, input: unknown): Promise<Obs
   const text = textOf(result.content);
   // An evicted result's file is the event just before it.
   const whole = result.evicted ? (unpack(await journal.readBlob(result.seq - 1)) as string) : text;
-  return { text, value: result.json ? JSON.parse(whole) : whole, isError: result.isError ?? false };
+  const note = editNote(frame.run.record.calls.get(call.id) as CallRecord);
+  return {
+    text: text + note,
+    value: result.json ? JSON.parse(whole) : whole,
+    isError: result.isError ?? false,
+  };
 }
 
 /** After a pause the other items still run, so that all their questions come together; after a failure they do not. */

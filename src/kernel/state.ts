@@ -132,7 +132,10 @@ function foldStructure({ plan, trials, tree }: Summary, event: DurableEvent): Pa
         plan: patch(plan, ({ id }) => id === event.id, { status: event.status, result: event.result }),
       };
     case "trial":
-      return { trials: [...trials.filter(({ trial }) => trial < event.trial), { trial: event.trial }] };
+      return {
+        trials: [...trials.filter(({ trial }) => trial < event.trial), { trial: event.trial }],
+        tree: [],
+      };
     case "score": {
       const { score, passed, feedback } = event;
       return { trials: patch(trials, ({ trial }) => trial === event.trial, { score, passed, feedback }) };

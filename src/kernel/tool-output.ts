@@ -2,6 +2,7 @@ import { messageOf } from "./errors.ts";
 import type { Entry } from "./journal.ts";
 import { jsonForm } from "./json.ts";
 
+import type { CallRecord } from "./ledger.ts";
 import { isTextOrFile, textPart } from "./parts.ts";
 
 export type ResultEntry = Extract<Entry, { type: "tool_result" }>;
@@ -10,6 +11,10 @@ const MAX_ERROR_LENGTH = 2000;
 
 export const UNKNOWN_OUTCOME =
   "This call was interrupted while it ran, so its outcome is unknown. Check its effect before you repeat it.";
+
+/** The history keeps a call as it was made, so its result has to tell of an edit. */
+export const editNote = ({ decision, input }: CallRecord): string =>
+  decision?.action === "edit" ? `\n[The user edited the input to: ${JSON.stringify(input)}]` : "";
 
 export const errorResult = (id: string, error: unknown): ResultEntry => ({
   type: "tool_result",

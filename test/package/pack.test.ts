@@ -29,7 +29,7 @@ beforeAll(() => {
   writeFile(join(app, "package.json"), '{ "type": "module" }');
 });
 
-const needsPeer = ["react", "otel"];
+const needsPeer = ["react", "otel", "mcp"];
 const names = ["sele", ...subpaths.filter((name) => !needsPeer.includes(name)).map((name) => `sele/${name}`)];
 const imports = names.map((name, index) => `export * as entry${index} from "${name}";`).join("\n");
 

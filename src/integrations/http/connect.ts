@@ -1,0 +1,57 @@
+import type { Agent } from "../../agent.ts";
+import { Bus, type Listener } from "../../kernel/bus.ts";
+import { SeleError } from "../../kernel/errors.ts";
+import { randomId, segment } from "../../kernel/keys.ts";
+import type { Thread, ThreadPage } from "../../kernel/thread.ts";
+import { Feed } from "./feed.ts";
+import { encodeId } from "./protocol.ts";
+import { remoteThread } from "./remote-thread.ts";
+import { type ConnectOptions, readAnswer, Transport } from "./transport.ts";
+
+/**
+ * The agent that a handler serves at `url`, with the interface of a local one. The server decides the `owner` and
+ * the `context`, and `on` hears the threads that this client is running or watching.
+ *
+ * @example
+ * const agent = connect("https://agent.example.com", { headers: { authorization: `Bearer ${token}` } });
+ * const result = await agent.thread("order-1042").run("My order arrived broken.");
+ */
+export function connect<Output = unknown>(url: string | URL, options: ConnectOptions = {}): Agent<Output> {
+  const transport = new Transport(url, options);
+  const bus = new Bus();
+  const threads = new Map<string, WeakRef<Thread>>();
+  // A feed that is connected keeps its thread, so that a later handle shares it.
+  const keep = new WeakMap<Feed, Thread>();
+  const cleanup = new FinalizationRegistry<string>((id) => threads.get(id)?.deref() ?? threads.delete(id));
+
+  function open(id: string): Thread {
+    if (!id) throw new SeleError("invalid_input", "A thread needs an id that is not empty.");
+    segment(id, "thread id");
+    let thread = threads.get(id)?.deref();
+    if (!thread) {
+      const feed = new Feed(transport, bus, id);
+      thread = remoteThread(feed, open);
+      keep.set(feed, thread);
+      threads.set(id, new WeakRef(thread));
+      cleanup.register(thread, id);
+    }
+    return thread;
+  }
+
+  const agent: Agent = {
+    thread: open,
+    run: (input, options) => open(randomId()).run(input, options),
+    on: (type: string, listener: Listener) => bus.on(type, listener),
+    threads({ cursor = "", limit = 100 } = {}) {
+      const path = `/threads?${new URLSearchParams({ cursor, limit: String(limit) })}`;
+      return transport.retry(() => transport.send(path, {}, readAnswer<ThreadPage>));
+    },
+    async import(data, { id = data?.id } = {}) {
+      const thread = open(id);
+      await transport.send(`/threads/${encodeId(id)}/import`, { method: "POST", json: data }, readAnswer);
+      await thread.load();
+      return thread;
+    },
+  };
+  return agent as Agent<Output>;
+}

@@ -1,0 +1,29 @@
+import { type Authorize, type Caller, identify, requireAuthorize } from "./authorize.ts";
+import { type CorsOptions, withCors } from "./cors.ts";
+import { errorResponse, type OnError } from "./errors.ts";
+
+export type Handler = (request: Request) => Promise<Response>;
+
+export interface GuardOptions {
+  authorize: Authorize;
+  /** Off by default, so that only pages of the handler's own origin can call it. */
+  cors?: CorsOptions;
+  /** Hears of the server's own failures, which clients get without their details. Default `console.error`. */
+  onError?: OnError;
+}
+
+/** What stands around every route: CORS, authorisation, and errors as responses. */
+export function guard(
+  { authorize, cors, onError }: GuardOptions,
+  respond: (request: Request, caller: Caller) => Promise<Response>,
+): Handler {
+  requireAuthorize(authorize);
+  return (request) =>
+    withCors(request, cors, async () => {
+      try {
+        return await respond(request, await identify(request, authorize));
+      } catch (error) {
+        return errorResponse(error, onError);
+      }
+    });
+}

@@ -1,0 +1,93 @@
+import type { Listener } from "../../kernel/bus.ts";
+import { SeleError } from "../../kernel/errors.ts";
+import type { ThreadEvent } from "../../kernel/events.ts";
+import type { FileInfo, Files } from "../../kernel/files.ts";
+import { type EventsOptions, follow, streamRun } from "../../kernel/follow.ts";
+import { randomId } from "../../kernel/keys.ts";
+import { ignore, limiter } from "../../kernel/limiter.ts";
+import type { Thread } from "../../kernel/thread.ts";
+import type { Feed } from "./feed.ts";
+import { command, drive } from "./remote-run.ts";
+import { type Call, expectType, readAnswer } from "./transport.ts";
+
+/** A thread on a server. Its state and events come from the same view as a local thread's. */
+export function remoteThread(feed: Feed, open: (id: string) => Thread): Thread {
+  const { view, transport } = feed;
+  const once = <T>(route: string, call: Call = {}) => transport.send(feed.path + route, call, readAnswer<T>);
+  const request = <T>(route: string, call?: Call) => transport.retry(() => once<T>(route, call));
+
+  /** Whoever looks at the state finds a change there once its promise resolves. */
+  async function change(work: Promise<unknown>): Promise<void> {
+    await work;
+    if (view.loaded) await feed.sync();
+  }
+
+  async function* events(options: EventsOptions = {}): AsyncGenerator<ThreadEvent> {
+    const lost = new AbortController();
+    const stops = [feed.onFailure((error) => lost.abort(error))];
+    try {
+      const synced = feed.sync();
+      stops.push(view.onChange(ignore));
+      await synced;
+      const signal = AbortSignal.any([lost.signal, options.signal ?? lost.signal]);
+      yield* follow(view, { ...options, signal });
+      lost.signal.throwIfAborted();
+    } finally {
+      for (const stop of stops) stop();
+    }
+  }
+
+  const inTurn = limiter(1);
+  const fileRoute = (path: string, text?: boolean) =>
+    `/file?${new URLSearchParams(text ? { path, as: "text" } : { path })}`;
+  const download = (path: string, text?: boolean) =>
+    transport.retry(() =>
+      transport.send(feed.path + fileRoute(path, text), {}, async (response) => {
+        expectType(response, "application/octet-stream");
+        return new Uint8Array(await response.arrayBuffer());
+      }),
+    );
+  const files: Files = {
+    read: (path) =>
+      inTurn(async () => new TextDecoder("utf-8", { ignoreBOM: true }).decode(await download(path, true))),
+    readBytes: (path) => inTurn(() => download(path)),
+    write: (path, content) =>
+      inTurn(async () => {
+        const text = typeof content === "string";
+        if (!text && !(content instanceof Uint8Array)) {
+          throw new SeleError("invalid_input", "A file's content must be a string or a Uint8Array.");
+        }
+        await change(request(fileRoute(path, text), { method: "PUT", body: content as BodyInit }));
+      }),
+    delete: (path) => inTurn(() => change(once(fileRoute(path), { method: "DELETE" }))),
+    list: (dir = "/") =>
+      inTurn(
+        async () => (await request<{ files: FileInfo[] }>(`/files?${new URLSearchParams({ dir })}`)).files,
+      ),
+  };
+
+  const thread: Thread = {
+    id: feed.id,
+    get state() {
+      return view.state;
+    },
+    files,
+    run: (input, { id = randomId(), signal } = {}) => drive(feed, "/run", { input, id }, signal),
+    resume: (decisions = [], { signal } = {}) => drive(feed, "/resume", { decisions }, signal),
+    async *stream(input, options) {
+      await feed.sync();
+      yield* streamRun(view, () => thread.run(input, options));
+    },
+    abort: () => change(request("/abort", { method: "POST", json: {} })),
+    steer: (text) => feed.during(() => change(command(feed, "/steer", { text }))),
+    on: (type: string, listener: Listener) => view.on(type, listener),
+    events,
+    subscribe: (listener) => view.subscribe(listener),
+    load: () => feed.sync().then(() => view.state),
+    fork: async ({ at, id } = {}) =>
+      open((await once<{ id: string }>("/fork", { method: "POST", json: { at, id } })).id),
+    export: () => request("/export"),
+    delete: () => change(request("", { method: "DELETE" })),
+  };
+  return thread;
+}

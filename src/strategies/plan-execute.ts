@@ -1,6 +1,6 @@
 import type { PlanStep, Todo } from "../kernel/events.ts";
 import type { ToolSpec } from "../kernel/model.ts";
-import type { Scope, Strategy } from "../kernel/strategy.ts";
+import type { Answer, Scope, Strategy } from "../kernel/strategy.ts";
 import { flawIn, runGraph, stepTools } from "./graph.ts";
 import { reAct } from "./react.ts";
 import { bullets, checkCounts, checkStrategy, objectOf, setback, withPrompts } from "./shared.ts";
@@ -40,20 +40,22 @@ export function planExecute(options: PlanExecuteOptions = {}): Strategy {
   checkStrategy("executor", executor);
   checkCounts(0, { replans });
 
-  async function run(scope: Scope) {
+  async function run(scope: Scope): Promise<Answer> {
     let past: PlanStep[] = [];
     for (let round = 0; ; round++) {
       const finished = past.filter(isDone);
       const steps = await makePlan(scope, past, finished);
       const plan = [...finished, ...steps];
+      await show(scope, plan);
       await runGraph(scope, `plan-${round}`, steps, (step, own) => execute(own, step, plan));
+      // An executor may have shown a plan of its own meanwhile.
       await show(scope, plan);
       past = [...past, ...steps];
 
       const complete = steps.every(isDone);
       if (!complete && round < replans) continue;
       await scope.say(prompts.answer(past));
-      return { text: await scope.answer(), reason: complete ? undefined : ("not_passed" as const) };
+      return { text: await scope.answer(), reason: complete ? undefined : "not_passed" };
     }
   }
 
@@ -63,17 +65,14 @@ export function planExecute(options: PlanExecuteOptions = {}): Strategy {
     let prompt = prompts.plan(stepTools(scope));
     if (past.length) prompt += `\n\n${prompts.replan(past)}`;
     for (;;) {
-      let plan = (await scope.ask(prompt, { history: true, output: PLAN, check })) as Plan;
-      await show(scope, [...finished, ...pending(plan)]);
-      if (!checkpoint) return pending(plan);
+      const draft = (await scope.ask(prompt, { history: true, output: PLAN, check })) as Plan;
+      if (!checkpoint) return pending(draft);
 
-      const decision = await scope.checkpoint("plan", plan, PLAN);
-      if (decision.action === "edit") plan = decision.input as Plan;
+      await show(scope, [...finished, ...pending(draft)]);
+      const decision = await scope.checkpoint("plan", draft, PLAN);
+      const plan = decision.action === "edit" ? (decision.input as Plan) : draft;
       const objection = decision.action === "reject" ? (decision.reason ?? "") : check(plan);
-      if (objection === undefined) {
-        if (decision.action === "edit") await show(scope, [...finished, ...pending(plan)]);
-        return pending(plan);
-      }
+      if (objection === undefined) return pending(plan);
       prompt += `\n\n${prompts.revise(JSON.stringify(plan), objection)}`;
     }
   }

@@ -39,6 +39,7 @@ interface Outcome extends Verdict {
   score: number;
   /** Absent if the actor gave none. */
   answer?: Answer;
+  reflection?: string;
 }
 
 const JUDGEMENT = objectOf({
@@ -64,26 +65,29 @@ export function reflexion(options: ReflexionOptions = {}): Strategy {
     const reflections = file ? await readReflections(scope, file) : [];
     let best: Outcome | undefined;
 
-    for (let trial = 1; trial <= trials && !best?.passed; trial++) {
+    for (let trial = 1; trial <= trials; trial++) {
       await scope.emit({ type: "trial", trial });
       // One branch holds the whole trial: the judge and the reflection see what the actor did, and the next does not.
-      await scope.branch(`trial-${trial}`, async (own) => {
+      const outcome = await scope.branch(`trial-${trial}`, async (own): Promise<Outcome> => {
         if (reflections.length) await own.say(prompts.lessons(reflections.slice(-remember)));
-        const outcome = await attempt(own, trial === trials && !best);
-        const { answer, passed, score, feedback } = outcome;
-        await own.emit({ type: "score", trial, passed, score, feedback });
-        if (answer && (passed || !best || score >= best.score)) best = outcome;
-        if (passed) return;
+        const { answer, ...verdict } = await attempt(own, trial === trials && !best);
+        await own.emit({ type: "score", trial, ...verdict });
+        if (verdict.passed) return { ...verdict, answer };
 
-        const text = await own.ask(prompts.reflect(answer?.text ?? "", feedback ?? ""), { history: true });
-        await own.emit({ type: "reflection", trial, text });
-        if (!text.trim()) return;
-        reflections.push(text);
-        if (file) await keepReflection(own, file, text);
+        const prompt = prompts.reflect(answer?.text ?? "", verdict.feedback ?? "");
+        const reflection = await own.ask(prompt, { history: true });
+        await own.emit({ type: "reflection", trial, text: reflection });
+        return { ...verdict, answer, reflection };
       });
+
+      if (outcome.passed) return { ...(outcome.answer as Answer), reason: undefined };
+      if (outcome.answer && (!best || outcome.score >= best.score)) best = outcome;
+      if (outcome.reflection?.trim()) {
+        reflections.push(outcome.reflection);
+        if (file) await keepReflection(scope, file, outcome.reflection);
+      }
     }
-    const { answer, passed } = best as Required<Outcome>;
-    return { ...answer, reason: passed ? undefined : "not_passed" };
+    return { ...(best?.answer as Answer), reason: "not_passed" };
   }
 
   /** With no answer so far and no trial to come, a setback is the run's error. */

@@ -1,4 +1,5 @@
 import { type ErrorCode, SeleError } from "../kernel/errors.ts";
+import type { Workspace } from "../kernel/files.ts";
 import type { Scope, StepContext } from "../kernel/strategy.ts";
 
 /** What a strategy gives to a function of yours, such as `evaluate`. */
@@ -11,11 +12,19 @@ export interface CallbackContext extends StepContext {
  * Calls a user's function as a step, so that a resume does not call it again. A replay then skips the steps that the
  * function took, so nothing may follow this one in `scope`.
  */
-export const callback = <T>(
+export function callback<T>(
   scope: Scope,
   name: string,
   work: (context: CallbackContext) => Promise<T>,
-): Promise<T> => scope.step(name, (context) => work({ ...context, scope }));
+): Promise<T> {
+  // A step's changes to files are stored when it ends. These are steps of their own, so that a tool sees them at once.
+  const changes: Pick<Workspace, "write" | "update" | "delete"> = {
+    write: (path, content) => scope.step("write", ({ files }) => files.write(path, content)),
+    update: (path, change) => scope.step("update", ({ files }) => files.update(path, change)),
+    delete: (path) => scope.step("delete", ({ files }) => files.delete(path)),
+  };
+  return scope.step(name, (context) => work({ ...context, files: { ...context.files, ...changes }, scope }));
+}
 
 const SETBACKS: ErrorCode[] = ["invalid_output", "output_truncated", "context_overflow"];
 

@@ -140,25 +140,48 @@ describe.each(CASES)("$name", ({ strategy, script, sent, modelCalls }) => {
     model.requests.forEach(expectSendable);
   });
 
-  test.each([false, true])("is killed at every write (committed: %s), and resumes", async (commit) => {
+  /** For each write, before and after it commits: a run that died there, and how its resume came out. */
+  async function* killedAtEveryWrite(options = () => ({})) {
+    for (let at = 1; ; at++) {
+      for (const commit of [false, true]) {
+        const here = world();
+        const same = options();
+        const store = faultyStore(here.store, { at, commit });
+        await here
+          .open({ ...same, store })
+          .run(TASK)
+          .catch(() => {});
+        if (!store.dead) return expect(at).toBeGreaterThan(2);
+
+        const thread = here.open(same);
+        await thread.load();
+        const result = await (thread.state.status === "idle" ? thread.run(TASK) : thread.resume());
+        yield { here, thread, result, where: `write ${at}, committed: ${commit}` };
+      }
+    }
+  }
+
+  test("is killed at every write, and resumes to the same end", { timeout: 60_000 }, async () => {
     const reference = world().open();
     await reference.run(TASK);
+    for await (const { here, thread, result, where } of killedAtEveryWrite()) {
+      expect(result, where).toMatchObject(done);
+      expect(here.sent(), where).toEqual(sent);
+      expect(structureOf(thread), where).toEqual(structureOf(reference));
+    }
+  });
 
-    for (let at = 1; ; at++) {
-      const here = world();
-      const store = faultyStore(here.store, { at, commit });
-      await here
-        .open({ store })
-        .run(TASK)
-        .catch(() => {});
-      if (!store.dead) return expect(at).toBeGreaterThan(2);
-
-      const thread = here.open();
-      await thread.load();
-      const result = await (thread.state.status === "idle" ? thread.run(TASK) : thread.resume());
-      expect(result, `write ${at}`).toMatchObject(done);
-      expect(here.sent(), `write ${at}`).toEqual(sent);
-      expect(structureOf(thread), `write ${at}`).toEqual(structureOf(reference));
+  test("is killed at every write, and repeats no call that is unsafe to repeat", {
+    timeout: 60_000,
+  }, async () => {
+    let outbox = [];
+    function unsafeTool() {
+      outbox = [];
+      return { tools: [simple("send", ({ to }) => outbox.push(to))] };
+    }
+    for await (const { result, where } of killedAtEveryWrite(unsafeTool)) {
+      expect(result, where).toMatchObject(answered);
+      expect(outbox, where).toEqual([...new Set(outbox)]);
     }
   });
 

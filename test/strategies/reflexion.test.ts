@@ -104,6 +104,22 @@ test.each([
   expect(await thread.resume()).toMatchObject({ status: "done", text: "try 1" });
 });
 
+test("a tool that evaluate calls sees the files that it has just changed", async () => {
+  async function evaluate({ text }, { files, scope }) {
+    await files.write("/old", "");
+    await files.write("/solution", text);
+    await files.update("/solution", (saved) => `${saved}, checked`);
+    await files.delete("/old");
+    const { text: listing } = await scope.call("ls", {});
+    const { text: content } = await scope.call("read_file", { file_path: "/solution" });
+    return (
+      content.includes("try 1, checked") && !listing.includes("old") && (await files.list()).length === 1
+    );
+  }
+  const { thread } = start(reflexion({ evaluate }), counting());
+  expect(await thread.run("Go.")).toMatchObject({ status: "done", text: "try 1" });
+});
+
 test("a judge that gives no verdict is an error, not a pass", async () => {
   const { thread } = start(reflexion(), { task: "42", judge: "Looks good!" });
   await expect(thread.run("Go.")).rejects.toMatchObject({ code: "invalid_output" });
@@ -115,7 +131,7 @@ describe("an actor that gives no answer", () => {
     run: async (scope) => ({ text: "Done.", output: await scope.answer({ output: { type: "object" } }) }),
   };
 
-  test.fails("has failed that trial, on a replay too", async () => {
+  test("has failed that trial, on a replay too", async () => {
     const evaluate = async (_, { scope }) => (await scope.checkpoint("verdict", {})).action === "approve";
     const { thread } = start(reflexion({ actor, evaluate }), {
       task: "Hm.",
@@ -141,7 +157,7 @@ describe("an actor that gives no answer", () => {
   });
 });
 
-test.fails("the tree in the state is the latest trial's", async () => {
+test("the tree in the state is the latest trial's", async () => {
   const actor = treeOfThoughts({ depth: 1, propose: () => ["a"], score: () => 1 });
   const { thread } = start(reflexion({ actor, evaluate: () => false }), { answer: "A", reflect: "Hm." });
   await thread.run("Go.");

@@ -162,7 +162,7 @@ test("approvals apply to the substituted input", async () => {
   expect(model.asked("answer")[0].prompt).toContain("Too much.");
 });
 
-test.fails("the solver is told of an edit, and later steps get the plain result", async () => {
+test("the solver is told of an edit, and later steps get the plain result", async () => {
   const { model, taken, thread } = setUp(
     [
       ["#E1", "give", { value: 500 }],

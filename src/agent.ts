@@ -16,7 +16,7 @@ export interface Agent<Output = unknown> {
   /** A handle for a thread, which need not exist yet. This does no I/O. */
   thread(id: string, options?: ThreadOptions): Thread<Output>;
   /** One run on a new thread. */
-  run(input: Input, options?: RunOptions & ThreadOptions): Promise<Result<Output>>;
+  run(input: Input, options?: Pick<RunOptions, "signal"> & ThreadOptions): Promise<Result<Output>>;
   /** Hears what this agent does, on every thread. */
   on: On;
   threads(options?: { owner?: string; cursor?: string; limit?: number }): Promise<ThreadPage>;
@@ -38,7 +38,7 @@ export function createAgent<S extends Schema = Schema, T extends Tool = Tool>(
   const threads = new Threads(setup);
   const agent: Agent = {
     thread: (id, options) => threads.open(id, options),
-    run: async (input, options) => threads.open(randomId(), options).run(input, options),
+    run: async (input, options) => threads.open(randomId(), options).run(input, { signal: options?.signal }),
     on: (type: string, listener: Listener) => threads.bus.on(type, listener),
     threads: ({ owner, cursor, limit } = {}) =>
       listThreads(setup.store, owner, cursor, limit).catch(throwStoreError),

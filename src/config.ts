@@ -15,6 +15,11 @@ import { fileTools } from "./tools/file-tools.ts";
 import { GENERAL_PURPOSE, taskTool } from "./tools/task.ts";
 import { writeTodos } from "./tools/write-todos.ts";
 
+const OPTIONS =
+  "model system tools strategy subagents store mounts memory interruptOn output compaction limits retry builtins prompts".split(
+    " ",
+  );
+const SUBAGENT_OPTIONS = "name description system tools model strategy".split(" ");
 const LIMITS = { maxSteps: 200, maxTokens: Infinity, maxRepeats: 5, maxSubagents: 4, maxDepth: 2 };
 const RETRY = { attempts: 4, delay: 500 };
 const NAME = /^[\w-]{1,64}$/;
@@ -26,6 +31,10 @@ function demand(condition: unknown, message: string): asserts condition {
 /** Fills in the defaults, and refuses a wrong configuration before anything runs. */
 export function configure(options: AgentOptions): Setup {
   demand(options?.model, "createAgent needs a model, such as anthropic({ apiKey }).");
+  checkNames("createAgent", Object.keys(options), OPTIONS);
+  for (const name of ["tools", "subagents", "memory"] as const) {
+    demand(Array.isArray(options[name] ?? []), `${name} must be a list.`);
+  }
   const { model, system = "", tools = [], strategy = reAct(), store = memoryStore(), output } = options;
   const prompts = withDefaults("prompts", PROMPTS, options.prompts);
   const limits = withDefaults("limits", LIMITS, options.limits);
@@ -64,6 +73,7 @@ export function configure(options: AgentOptions): Setup {
     return spec;
   }
   const main = specOf({ name: MAIN, system, strategy }, true);
+  for (const helper of declared) checkNames("A subagent", Object.keys(helper), SUBAGENT_OPTIONS);
   for (const helper of helpers.values()) subagents.set(helper.name, specOf(helper, helper === general));
 
   const approvals = new Map(Object.entries(options.interruptOn ?? {}));
@@ -93,9 +103,9 @@ function checkNames(option: string, names: Iterable<string>, known: string[]): v
   }
 }
 
-function withDefaults<T extends object>(option: string, defaults: T, given: Partial<T> = {}): T {
-  const entries = Object.entries(given).filter(([, value]) => value !== undefined);
-  checkNames(option, Object.keys(given), Object.keys(defaults));
+function withDefaults<T extends object>(option: string, defaults: T, given?: Partial<T>): T {
+  const entries = Object.entries(given ?? {}).filter(([, value]) => value !== undefined);
+  checkNames(option, Object.keys(given ?? {}), Object.keys(defaults));
   for (const [name, value] of entries) {
     const isCount = typeof defaults[name as keyof T] === "number";
     demand(

@@ -33,7 +33,7 @@ export type { Decision, Pending, Result, StopReason, UsageTotals } from "./kerne
 export type { Schema } from "./kernel/schema.ts";
 export type { ApprovalRule, Limits, MemorySource } from "./kernel/setup.ts";
 export type { ThreadState, ThreadStatus, Trial } from "./kernel/state.ts";
-export type { Batch, Store } from "./kernel/store.ts";
+export type { Batch, Channel, Locks, Store } from "./kernel/store.ts";
 export type { Answer, Observation, Scope, StepContext, Strategy, Turn } from "./kernel/strategy.ts";
 export type { RunOptions, Thread, ThreadExport, ThreadInfo, ThreadOptions } from "./kernel/thread.ts";
 export { type CallContext, type Tool, type ToolContext, tool } from "./kernel/tool.ts";

@@ -8,11 +8,14 @@ export function evict(
   text: string,
   budget: number,
   callId: string,
+  tools: ReadonlyMap<string, unknown>,
 ): { path: string; preview: string } | undefined {
   // No character costs two tokens, so most results need no counting.
   if (text.length * 2 <= budget || fits(text, budget)) return undefined;
   const path = `/large_tool_results/${callId}.txt`;
-  const notice = `[Too long to show: all ${text.length} characters are in ${path}. Call grep on that path to search it, or read_file.]`;
+  const advice =
+    tools.has("grep") && tools.has("read_file") ? " Call grep on that path to search it, or read_file." : "";
+  const notice = `[Too long to show: all ${text.length} characters are in ${path}. ${advice}]`;
   const room = Math.min(PREVIEW_TOKENS, budget - NOTICE_TOKENS);
   // A result that is shorter than the notice is best left as it is.
   if (text.length <= notice.length) return undefined;

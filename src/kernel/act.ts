@@ -1,5 +1,5 @@
 import { type Admission, admit } from "./admit.ts";
-import { SeleError } from "./errors.ts";
+
 import type { EventOf } from "./events.ts";
 import type { Frame } from "./frame.ts";
 import type { Entry } from "./journal.ts";
@@ -16,12 +16,15 @@ import { editNote, errorResult, type ResultEntry, valueResult } from "./tool-out
 
 export type Spawn = (frame: Frame, callId: string, spec: AgentSpec, task: string) => Promise<Answer>;
 
+/** The resource of a sequential tool that names none. */
+const EVERYTHING = "*";
+
 /** What the calls of one turn share. */
 interface Turn {
   frame: Frame;
   spawn: Spawn;
   budget: number;
-  /** The resources of sequential calls that are waiting for a person. */
+  /** The resources of sequential calls that are waiting. Later calls on them wait too, to keep the order. */
   blocked: Set<string>;
 }
 
@@ -33,14 +36,7 @@ export async function act(
 ): Promise<EventOf<"tool_result">[]> {
   const { run, spec } = frame;
   const { context, limits } = run.host.setup;
-  const calls = ids.map((id) => {
-    const call = run.record.calls.get(id);
-    if (call?.scope === frame.scope) return call;
-    throw new SeleError(
-      "strategy_failed",
-      "act takes calls from this scope's think. Use call for any other.",
-    );
-  });
+  const calls = ids.map((id) => run.record.calls.get(id) as CallRecord);
   const open = calls.filter((call) => !call.result);
   if (open.length) frame.proceed();
 
@@ -77,7 +73,7 @@ async function settle(turn: Turn, call: CallRecord): Promise<unknown> {
   }
 
   const { tool, input, needs } = admission;
-  const resource = tool.resource?.(input);
+  const resource = tool.sequential && (tool.resource?.(input) ?? EVERYTHING);
   if (needs) {
     if (resource) blocked.add(resource);
     return (
@@ -85,7 +81,13 @@ async function settle(turn: Turn, call: CallRecord): Promise<unknown> {
       frame.append({ type: "pending", id, needs, name, input: tool.normalize ? input : call.input })
     );
   }
-  if (resource && blocked.has(resource)) return undefined;
+  if (
+    resource &&
+    blocked.size &&
+    (resource === EVERYTHING || blocked.has(EVERYTHING) || blocked.has(resource))
+  ) {
+    return blocked.add(resource);
+  }
   if (decision?.action === "answer")
     return frame.append(...withinBudget(turn, valueResult(id, decision.value)));
 
@@ -156,7 +158,7 @@ async function execute(
 /** The result, after the file that takes its text if that is too long. */
 function withinBudget({ frame, budget }: Turn, result: ResultEntry): Entry[] {
   const text = textOf(result.content);
-  const evicted = frame.run.host.setup.context.evict(text, budget, result.id);
+  const evicted = frame.run.host.setup.context.evict(text, budget, result.id, frame.spec.tools);
   if (!evicted) return [result];
   result.content = [textPart(evicted.preview), ...result.content.filter((part) => part.type !== "text")];
   result.evicted = evicted.path;

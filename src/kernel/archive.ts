@@ -9,6 +9,7 @@ import {
   headValue,
   readEvents,
   readHead,
+  type StoredEvent,
 } from "./format.ts";
 import type { Journal } from "./journal.ts";
 import { listingKey, randomId, threadKey } from "./keys.ts";
@@ -71,6 +72,14 @@ export async function exportThread(store: Store, journal: Journal, id: string, a
   }
   return { format: FORMAT, id, events, files } satisfies ThreadExport;
 }
+
+/** A fork's calls are its own, and may be decided differently, so they get other idempotency keys. */
+export const asFork = (data: ThreadExport): ThreadExport => ({
+  ...data,
+  events: (data.events as StoredEvent[]).map((event) =>
+    event.type === "run_start" ? { ...event, key: randomId() } : event,
+  ),
+});
 
 export async function importThread(store: Store, address: Address, data: ThreadExport): Promise<void> {
   const { ledger, blobs } = inspect(data);

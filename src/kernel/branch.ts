@@ -1,5 +1,6 @@
 import { SeleError } from "./errors.ts";
 import { Frame, failureOf, type StepId, strategyError } from "./frame.ts";
+import { stepPath } from "./ledger.ts";
 import { inputParts, textOf } from "./parts.ts";
 import { Unwind } from "./run.ts";
 import type { AgentSpec } from "./setup.ts";
@@ -37,12 +38,12 @@ export async function enter<T>(
   const content = input === undefined ? undefined : inputParts(input);
   const child = new Frame(
     run,
-    `${parent.scope}/${key}`,
+    stepPath(parent.scope, key),
     subagent?.spec ?? adapt(parent.spec, options),
     content ? textOf(content) : parent.task,
     parent.depth + (subagent ? 1 : 0),
   );
-  if (!child.conversation) {
+  if (!run.record.steps.has(child.scope)) {
     run.check();
     await child.append({
       type: "scope_start",

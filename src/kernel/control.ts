@@ -61,7 +61,6 @@ export async function start(host: Host, input: Input, options: LaunchOptions): P
     });
   } catch (error) {
     if (!isBusy(error) || !options.id) throw error;
-    await host.refresh();
     const earlier = journal.ledger.results.get(runId);
     if (earlier && !isOpen()) return earlier;
     if (!isOpen() || view.writer !== "elsewhere") throw error;
@@ -89,93 +88,94 @@ async function reopen(host: Host, decisions: readonly Decision[]): Promise<Resul
   return undefined;
 }
 
-/** Takes the lock, lets `open` write how the run begins, and drives it, unless `open` already has the result. */
-async function launch(
-  host: Host,
-  options: LaunchOptions,
-  open: () => Promise<Result | undefined>,
-): Promise<Result> {
-  const { id, signal, context } = options;
-  // A listener that hears of a pause may resume at once, before the lock is released.
-  while (host.live?.run.ending) await host.live.result.catch(ignore);
-  if (host.live) {
-    if (id !== undefined && id === (host.live.id ?? openRun(host)?.start.runId)) return host.live.result;
-    throw threadBusy();
-  }
+type Open = () => Promise<Result | undefined>;
 
-  const run = new Run(host, context);
-  const abort = () => run.abort();
-  if (signal?.aborted) abort();
-  signal?.addEventListener("abort", abort);
-
-  let onOpened = ignore;
-  const opened = new Promise<void>((resolve) => (onOpened = resolve));
-  const result = host
-    .hold(async () => {
-      const known = await open();
-      run.ending = known !== undefined;
-      onOpened();
-      return known ?? drive(run);
-    })
-    .finally(() => {
-      run.ending = true;
-      onOpened();
-      signal?.removeEventListener("abort", abort);
-      host.setLive();
-    })
-    .catch(async (error) => {
-      // The state should show what a failed write left behind, or what the writer that won is doing.
-      await host.refresh().catch(ignore);
-      throw error;
+/** Lets `open` write how the run begins, and drives it, unless `open` already has the result. */
+async function launch(host: Host, { id, signal, context }: LaunchOptions, open: Open): Promise<Result> {
+  try {
+    const { run, result } = await host.command(async () => {
+      if (!host.live) return begin(host, new Run(host, context), open, signal);
+      if (id !== undefined && id === openRun(host)?.start.runId) return host.live;
+      throw threadBusy();
     });
-  host.setLive({ run, id, opened, result });
-  return result;
-}
-
-/** The run that this process is driving, once it can take a command. */
-async function liveRun(host: Host): Promise<Live | undefined> {
-  for (let { live } = host; live; live = host.live) {
-    await live.opened;
-    if (!live.run.ending) return live;
-    await live.result.catch(ignore);
+    const abort = () => run.abort();
+    if (signal?.aborted) abort();
+    signal?.addEventListener("abort", abort);
+    return await result.finally(() => signal?.removeEventListener("abort", abort));
+  } catch (error) {
+    // The state should show what a failed write left behind, or what the writer that won is doing.
+    await host.refresh().catch(ignore);
+    throw error;
   }
-  return undefined;
 }
 
-export async function abort(host: Host): Promise<void> {
-  const { live } = host;
-  live?.run.abort();
-  const result = await live?.result.catch(ignore);
-  // Whatever has started since is not what the caller meant.
-  if (host.live || (result && result.status !== "paused")) return;
-  // The run may have paused or failed before it heard, or may be another process's.
-  await command(host, { type: "abort" }, "run_end", async () => {
-    const open = openRun(host);
-    if (open && !host.live) await append(host, endRun(open, "aborted"));
+/** Resolves once the run is open in the journal. It keeps the lock until it has a result. */
+async function begin(host: Host, run: Run, open: Open, signal?: AbortSignal): Promise<Live> {
+  const release = await host.hold();
+  if (signal?.aborted) run.abort();
+  const opened = open();
+  const result = opened
+    .then((known) => known ?? drive(run))
+    .finally(async () => {
+      run.ending = true;
+      await release();
+      host.setLive();
+    });
+  result.catch(ignore);
+  host.setLive({ run, result });
+  await opened.catch(ignore);
+  return { run, result };
+}
+
+/** A command that first stops the run that this process is driving. */
+export function afterAbort(host: Host, work: () => Promise<void>): Promise<void> {
+  // At once, and again in turn, for a run that was asked for but had not yet begun.
+  host.live?.run.abort();
+  return host.command(async () => {
+    host.live?.run.abort();
+    await host.live?.result.catch(ignore);
+    await work();
   });
 }
+
+export const abort = (host: Host): Promise<void> =>
+  // The run may be paused, failed or interrupted, or another process's.
+  afterAbort(host, () =>
+    doOrForward(host, { type: "abort" }, "run_end", async () => {
+      const open = openRun(host);
+      if (open) await append(host, endRun(open, "aborted"));
+    }),
+  );
 
 export async function steer(host: Host, text: string): Promise<void> {
   inputParts([{ type: "text", text }]);
-  if (await liveRun(host)) return void (await append(host, [{ type: "steer", text }]));
-  await command(host, { type: "steer", text }, "steer", async () => {
-    if (!openRun(host))
-      throw new SeleError("not_running", "There is no run to steer. Send the text with run().");
-    await append(host, [{ type: "steer", text }]);
-  });
+  await host.command(() =>
+    doOrForward(host, { type: "steer", text }, "steer", async () => {
+      // A run that is storing its outcome can take no more, so that outcome decides.
+      if (host.live?.run.ending) await host.live.result.catch(ignore);
+      if (!openRun(host))
+        throw new SeleError("not_running", "There is no run to steer. Send the text with run().");
+      await append(host, [{ type: "steer", text }]);
+    }),
+  );
 }
 
 /** Does `work` here, or has the process that holds the lock do it, which then appends an event of type `proof`. */
-async function command(host: Host, what: Command, proof: string, work: () => Promise<void>): Promise<void> {
+async function doOrForward(
+  host: Host,
+  what: Command,
+  proof: string,
+  work: () => Promise<void>,
+): Promise<void> {
   const { view, journal } = host;
   try {
-    await host.hold(work);
+    await host.holding(work);
   } catch (error) {
     if (!isBusy(error)) throw error;
     await host.refresh();
     const from = journal.seq;
     const proven = () => view.events.slice(from).some(({ type }) => type === proof);
     await host.peers.forward(what, () => proven() || view.writer !== "elsewhere");
-    if (!proven()) await host.hold(work);
+    if (!proven()) await host.holding(work);
   }
 }

@@ -1,4 +1,5 @@
 import type { EventOf, Prefix, Todo } from "./events.ts";
+import { jsonForm } from "./json.ts";
 import type { Message, Part, ToolCall, ToolResult } from "./model.ts";
 import { callsOf, hasContent, textOf, textPart, userMessage } from "./parts.ts";
 
@@ -18,22 +19,28 @@ export class Conversation {
   /** How many turns in a row have repeated one of the two before them. */
   repeats = 0;
   warned = false;
+  /** The provider paused the last reply, and wants it back as it is. */
+  unfinished = false;
   ended = false;
   /** The last event in this scope. */
   seq = 0;
 
   #calls: ToolCall[] = [];
   #results = new Map<string, ToolResult>();
+  #held: Message[] = [];
   #recentTurns: string[] = [];
 
   /** A child's starting point. A turn whose calls are still open is left out. */
   copy(): Conversation {
     const { task, prefix, reported, steered } = this;
-    const messages = this.messages.slice(0, this.#calls.length ? -1 : undefined);
+    const messages = this.#calls.length
+      ? [...this.messages.slice(0, -1), ...this.#held]
+      : this.messages.slice();
     return Object.assign(new Conversation(), { messages, task, prefix, reported, steered });
   }
 
   begin(content: readonly Part[]): void {
+    this.closeTurn();
     this.add({ role: "user", content });
     this.task = this.messages.at(-1);
     this.repeats = 0;
@@ -41,13 +48,16 @@ export class Conversation {
   }
 
   add({ role, content }: Message): void {
+    const message = { role, content: jsonForm(content.filter(hasContent)) };
+    // Results must directly follow their calls, so a user message waits for them.
+    if (role === "user" && this.#calls.length) return void this.#held.push(message);
     this.closeTurn();
-    content = content.filter(hasContent);
-    if (content.length) this.messages.push({ role, content });
-    this.#calls = callsOf(content);
+    if (message.content.length) this.messages.push(message);
+    this.#calls = callsOf(message.content);
+    this.unfinished = false;
   }
 
-  addReply({ content, prefix, usage }: EventOf<"reply">): void {
+  addReply({ content, prefix, usage, stop }: EventOf<"reply">): void {
     this.closeTurn();
     if (prefix) {
       this.messages = this.sendable(prefix);
@@ -55,6 +65,7 @@ export class Conversation {
     }
     this.reported = usage && { messages: this.messages.length, tokens: usage.inputTokens };
     this.add({ role: "assistant", content });
+    this.unfinished = stop === "continue";
   }
 
   awaits(id: string): boolean {
@@ -77,7 +88,7 @@ export class Conversation {
       for (const part of result.content) turn += part.type === "file" ? part.data : textOf([part]);
       return result;
     });
-    this.messages.push({ role: "user", content });
+    this.messages.push({ role: "user", content }, ...this.#held.splice(0));
     this.#calls = [];
     this.#results.clear();
 
@@ -115,7 +126,7 @@ export class Conversation {
 }
 
 export function toolResult(id: string, parts: readonly Part[], isError?: boolean): ToolResult {
-  const content = parts.filter(hasContent);
+  const content = jsonForm(parts.filter(hasContent));
   if (!content.length) content.push(textPart("(no output)"));
   return isError ? { type: "tool-result", id, content, isError } : { type: "tool-result", id, content };
 }

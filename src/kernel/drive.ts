@@ -6,6 +6,7 @@ import type { Entry } from "./journal.ts";
 import type { RunRecord } from "./ledger.ts";
 import { parseOutput, repairPrompt, say, structuredAnswer } from "./output.ts";
 import { textOf, textPart } from "./parts.ts";
+import { buildPreamble, toolSpecs } from "./preamble.ts";
 import type { Result, StopReason } from "./result.ts";
 import type { Run } from "./run.ts";
 import { solve } from "./scope.ts";
@@ -17,6 +18,7 @@ import { errorResult, UNKNOWN_OUTCOME } from "./tool-output.ts";
 const STOPS: Partial<Record<ErrorCode, StopReason>> = {
   model_refused: "refusal",
   output_truncated: "length",
+  model_repeating: "repetition",
 };
 
 /** The entries that end a run, giving every open call its one result. */
@@ -48,6 +50,9 @@ export async function drive(run: Run): Promise<Result> {
   try {
     const { text, output, reason } = await root.enclose(async () => {
       if (setup.memory.length && journal.ledger.memory === undefined) await recall(root);
+      // Branches compact only their copies, so a strategy that works in them would leave this one to grow for ever.
+      if (!run.record.steps.size)
+        await setup.context.fit(root, buildPreamble(root, toolSpecs(root)).text, false);
       return shape(root, await solve(root, setup.main.strategy));
     });
     // Whichever scope gave the answer, the next run should find it in the main conversation.
@@ -62,9 +67,16 @@ export async function drive(run: Run): Promise<Result> {
       const reason = run.reason ?? STOPS[error.code];
       if (reason) return finish(endRun(run.record, reason));
     }
-    await finish([{ type: "run_error", error: failureOf(error) }]);
+    await finish([{ type: "run_error", error: failureOf(error), retry: stepsBehind(run, error) }]);
     throw error;
   }
+}
+
+/** The steps that an error, or one that it wraps, came out of. */
+function stepsBehind({ failedSteps }: Run, error: Error): string[] {
+  const chain = new Set<unknown>([error]);
+  for (const each of chain) chain.add((each as Error | undefined)?.cause);
+  return [...chain].flatMap((each) => failedSteps.get(each) ?? []);
 }
 
 /** Memory is read once and stored, so that the system prompt stays the same for the life of the thread. */

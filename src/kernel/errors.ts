@@ -16,6 +16,7 @@ export type ErrorCode =
   | "model_unreachable"
   | "model_timeout"
   | "model_refused"
+  | "model_repeating"
   | "output_truncated"
   | "rate_limited"
   | "context_overflow"
@@ -62,7 +63,14 @@ export interface Failure {
   message: string;
 }
 
-export const messageOf = (error: unknown): string => String((error as Error | undefined)?.message ?? error);
+export function messageOf(error: unknown): string {
+  const message = (error as Error | undefined)?.message ?? error;
+  try {
+    return typeof message === "object" ? JSON.stringify(message) : String(message);
+  } catch {
+    return "An error that cannot be shown.";
+  }
+}
 
 /** Gives a foreign error a code, and leaves ours alone. */
 export const coded = (error: unknown, code: ErrorCode, what: string): SeleError =>

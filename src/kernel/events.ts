@@ -61,13 +61,20 @@ export type EventBody =
       runId: string;
       content: readonly Part[];
       strategy: string;
+      /** @internal */
       format: number;
+      /** @internal Starts the idempotency keys of its calls. */
       key: string;
     }
   | { type: "run_resume" }
   | { type: "run_pause" }
   | { type: "run_end"; reason?: StopReason; output?: unknown }
-  | { type: "run_error"; error: Failure }
+  | {
+      type: "run_error";
+      error: Failure;
+      /** @internal The paths of the steps that a resume tries again. */
+      retry: string[];
+    }
   | { type: "scope_start"; parent: string; content?: readonly Part[]; history: boolean; callId?: string }
   | { type: "scope_end"; error?: Failure }
   | { type: "message"; message: Message; source: "strategy" | "steer" | "repetition" | "answer" }
@@ -80,7 +87,8 @@ export type EventBody =
       model: string;
       /** In milliseconds, retries included. */
       duration: number;
-      context: ContextSize;
+      contextSize: ContextSize;
+      /** @internal Present when it changed. */
       prefix?: Prefix;
     }
   | { type: "tool_call"; call: ToolCall }
@@ -90,6 +98,7 @@ export type EventBody =
       id: string;
       content: readonly Part[];
       isError?: boolean;
+      /** @internal The text is a JSON value. */
       json?: boolean;
       evicted?: string;
     }
@@ -115,7 +124,21 @@ export type EventBody =
       usage?: Usage;
     }
   | { type: "warning"; code: string; message: string }
-  | { type: "record"; name: string; value?: unknown; error?: Failure };
+  | {
+      type: "record";
+      name: string;
+      value?: unknown;
+      /** @internal The scope's step counter when the step ended. */
+      next: number;
+    }
+  | {
+      type: "step_failed";
+      error: Failure;
+      /** @internal */
+      kind: string;
+      /** @internal */
+      next: number;
+    };
 
 /** Where an event comes from. */
 export interface Source {

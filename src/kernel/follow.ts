@@ -14,8 +14,15 @@ export interface EventsOptions {
   signal?: AbortSignal;
 }
 
-/** The stored events after a number, the reply in progress, and then whatever happens while the thread is running. */
-export async function* follow(view: View, options: EventsOptions): AsyncGenerator<ThreadEvent, void> {
+/**
+ * The stored events after a number, the reply in progress, and then whatever happens while the thread is running.
+ * After `until` fires, what has happened by then is still given.
+ */
+export async function* follow(
+  view: View,
+  options: EventsOptions,
+  until?: AbortSignal,
+): AsyncGenerator<ThreadEvent, void> {
   const { signal, follow: endless } = options;
   let seen = options.after ?? 0;
   let journal = view.events;
@@ -24,7 +31,7 @@ export async function* follow(view: View, options: EventsOptions): AsyncGenerato
   let wake = ignore;
 
   const onSignal = () => wake();
-  signal?.addEventListener("abort", onSignal);
+  for (const each of [signal, until]) each?.addEventListener("abort", onSignal);
   const stopWatching = view.onChange(() => wake());
   const stopListening = view.on("*", (event: ThreadEvent) => {
     if (backlog && backlog.push(event) > MAX_BACKLOG) backlog = undefined;
@@ -40,12 +47,13 @@ export async function* follow(view: View, options: EventsOptions): AsyncGenerato
       const batch = backlog ?? [...journal.slice(seen), ...view.catchUp()];
       backlog = [];
       for (const event of batch) {
+        if (signal?.aborted) return;
         if (event.seq !== undefined && event.seq <= seen) continue;
         seen = event.seq ?? seen;
         yield event;
       }
       if (backlog?.length !== 0) continue;
-      if (signal?.aborted || (!endless && view.writer === "none")) return;
+      if (signal?.aborted || until?.aborted || (!endless && view.writer === "none")) return;
       await new Promise<void>((resolve) => (wake = resolve));
     }
   } finally {
@@ -55,15 +63,24 @@ export async function* follow(view: View, options: EventsOptions): AsyncGenerato
   }
 }
 
-/** One run's events. It throws what the run would have rejected with. */
+/** One run's events, from its start if `id` joins it. It throws what the run would have rejected with. */
 export async function* streamRun(
   view: View,
   start: () => Promise<unknown>,
+  id?: string,
 ): AsyncGenerator<ThreadEvent, void> {
+  const joined = view.events.findLastIndex((event) => event.type === "run_start" && event.runId === id);
+  const after = joined < 0 ? view.events.length : joined;
   const settled = new AbortController();
-  const after = view.events.length;
   const result = start();
   result.catch(ignore).then(() => settled.abort());
-  yield* follow(view, { after, follow: true, signal: settled.signal });
+
+  let started = false;
+  for await (const event of follow(view, { after, follow: true }, settled.signal)) {
+    // What comes before the start closes an earlier run.
+    started ||= event.type === "run_start";
+    if (started) yield event;
+    if (started && event.type === "run_end") break;
+  }
   await result;
 }

@@ -2,7 +2,7 @@ import type { Conversation } from "./conversation.ts";
 import { coded, type Failure, SeleError } from "./errors.ts";
 import { addressed, type DurableEvent, type LiveBody, type LiveEvent } from "./events.ts";
 import type { Entry } from "./journal.ts";
-import { stepKey } from "./ledger.ts";
+import { kindOf, stepPath } from "./ledger.ts";
 import { ignore } from "./limiter.ts";
 import { type Run, replayMismatch, Unwind } from "./run.ts";
 import type { AgentSpec } from "./setup.ts";
@@ -72,6 +72,11 @@ export class Frame {
     host.emit(event);
   }
 
+  /** The number that the next step will get. */
+  get next(): number {
+    return this.#next;
+  }
+
   nextStep(): number {
     return this.#next++;
   }
@@ -85,28 +90,34 @@ export class Frame {
   /** Runs or replays one step. Both ways, it fails with the same error. */
   attempt<T>(step: StepId, kind: string, work: (stored?: DurableEvent) => T | Promise<T>): Promise<T> {
     return this.track(async () => {
-      const stored = this.recall(step, kind);
+      const { steps, failures } = this.run.record;
+      const path = stepPath(this.scope, step);
+      const stored = failures.get(path) ?? steps.get(path);
       if (!stored) this.proceed();
+      else if (kindOf(stored) !== kind)
+        this.run.fail(replayMismatch(`the step "${kindOf(stored)}"`, `"${kind}"`));
+
+      // The work that a replay skips may have taken steps. Siblings started in this tick get their numbers first.
+      if (stored && "next" in stored)
+        await Promise.resolve().then(() => (this.#next = Math.max(this.#next, stored.next)));
+      if (stored?.type === "step_failed")
+        throw this.#blame(new SeleError(stored.error.code, stored.error.message), path);
       try {
         return await work(stored);
       } catch (cause) {
         this.run.check();
         if (cause instanceof Unwind) this.pause();
         const error = strategyError(cause);
-        this.#failures.push({ type: "record", step, name: kind, error: failureOf(error) });
-        throw error;
+        this.#failures.push({ type: "step_failed", step, kind, error: failureOf(error), next: this.#next });
+        throw this.#blame(error, path);
       }
     });
   }
 
-  recall(step: StepId, kind: string): DurableEvent | undefined {
-    const stored = this.run.record.steps.get(stepKey(this.scope, step));
-    if (!stored) return undefined;
-    const storedKind = stored.type === "record" ? stored.name : stored.type;
-    if (storedKind !== kind) this.run.fail(replayMismatch(`a "${storedKind}" step`, `a "${kind}" step`));
-    if (stored.type === "record" && stored.error)
-      throw new SeleError(stored.error.code, stored.error.message);
-    return stored;
+  #blame(error: SeleError, path: string): SeleError {
+    const { failedSteps } = this.run;
+    failedSteps.set(error, [...(failedSteps.get(error) ?? []), path]);
+    return error;
   }
 
   /** Called before anything new happens in this scope. */
@@ -115,8 +126,7 @@ export class Frame {
     if (this.paused) this.pause();
     if (this.#closed)
       throw new SeleError("strategy_failed", "This scope has ended. Await its steps before returning.");
-    // The strategy caught these and went on, so a replay must fail in the same places. A failure that ends the run
-    // never gets here, which is why a resume tries it again.
+    // The strategy caught these and went on, so a replay must fail in the same places.
     if (this.#failures.length) this.append(...this.#failures.splice(0)).catch(ignore);
   }
 

@@ -1,8 +1,10 @@
-import { coded, SeleError } from "./errors.ts";
+import { coded } from "./errors.ts";
 import type { LiveBody } from "./events.ts";
 import type { Frame, StepId } from "./frame.ts";
 import { ignore } from "./limiter.ts";
-import type { Delta, Model, ModelRequest, Reply } from "./model.ts";
+import type { Delta, Model, ModelRequest, Part, Reply } from "./model.ts";
+
+import { isTextOrFile } from "./parts.ts";
 
 const MAX_WAIT = 60_000;
 
@@ -27,8 +29,7 @@ export async function generate(
     try {
       // An attempt that is over may still be talking.
       const reply = await run.race(model.generate(request, (delta) => current && emit(liveBody(delta))));
-      if (Array.isArray(reply?.content)) return reply;
-      throw new SeleError("model_error", `The model ${model.id} gave a reply with no content list.`);
+      return checked(reply);
     } catch (cause) {
       run.refund();
       run.check();
@@ -51,4 +52,20 @@ function liveBody(delta: Delta): LiveBody {
   if (delta.type === "reset") return { type: "reset" };
   if (delta.type === "tool-input") return { type: "tool_input", name: delta.name, text: delta.text };
   return { type: delta.type, text: delta.text };
+}
+
+/** A malformed reply would be stored for good, and spoil every later request. */
+function checked(reply: Reply): Reply {
+  const isWhole = (part: Part) => {
+    if (part?.type === "text" || part?.type === "reasoning") return typeof part.text === "string";
+    return part?.type === "tool-call"
+      ? typeof part.name === "string"
+      : part?.type === "provider" || isTextOrFile(part);
+  };
+  if (!Array.isArray(reply?.content) || !reply.content.every(isWhole))
+    throw "its content is not a list of parts";
+  const counts = Object.entries(reply.usage ?? {}).filter(([, count]) => Number.isFinite(count));
+  return counts.length
+    ? { ...reply, usage: { inputTokens: 0, outputTokens: 0, ...Object.fromEntries(counts) } }
+    : { ...reply, usage: undefined };
 }

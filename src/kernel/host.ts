@@ -13,9 +13,7 @@ import { View } from "./view.ts";
 /** The run that this process is driving. */
 export interface Live {
   run: Run;
-  id?: string;
-  /** Resolves once the run is open in the journal, or has failed to open. */
-  opened: Promise<unknown>;
+
   result: Promise<Result>;
 }
 
@@ -35,11 +33,12 @@ export class Host implements RunHost {
   readonly journal: Journal;
   readonly view: View;
   readonly peers: Peers;
-  /** Keeps the calls on `thread.files` in order. */
-  readonly fileLane = limiter(1);
+
   live?: Live;
 
   readonly #registry: Registry;
+  readonly #commands = limiter(1);
+  /** Guards the lock, and what is known about it. */
   readonly #inTurn = limiter(1);
   #holders = 0;
   #release?: () => unknown;
@@ -81,6 +80,7 @@ export class Host implements RunHost {
   /** Catches up with the store, and learns whether another process is running the thread. */
   refresh(): Promise<void> {
     const { journal, view } = this;
+    const { locks } = this.setup.store;
     return this.#inTurn(async () => {
       // While this process holds the lock, there is nothing that it does not know.
       if (this.#holders) return;
@@ -89,8 +89,8 @@ export class Host implements RunHost {
         // A run that has no lock is dead, unless the journal moved while we looked.
         for (let seen = -1; !elsewhere; seen = journal.seq) {
           await journal.sync();
-          if (journal.ledger.run?.status !== "running" || seen === journal.seq) break;
-          elsewhere = (await this.setup.store.locks?.held(journal.key)) ?? false;
+          if (!locks || journal.ledger.run?.status !== "running" || seen === journal.seq) break;
+          elsewhere = await locks.held(journal.key);
         }
         view.settle(this.live ? "here" : elsewhere ? "elsewhere" : "none");
       } catch (cause) {
@@ -103,22 +103,36 @@ export class Host implements RunHost {
     });
   }
 
-  /** Runs `work` as the thread's one writer. Work in this process shares the lock. */
-  async hold<T>(work: () => Promise<T>): Promise<T> {
+  /**
+   * Runs the things that users ask of a thread one at a time, in the order asked, so that each decides on what the
+   * last one stored. A run is no command, only its start; but one that is about to end is waited for.
+   */
+  command<T>(work: () => Promise<T>): Promise<T> {
+    return this.#commands(async () => {
+      const { run, result } = this.live ?? {};
+      if (run?.ending || run?.signal.aborted) await result?.catch(ignore);
+      return work();
+    });
+  }
+
+  /** Makes this process the thread's one writer, until the function returned is called. Holds share the lock. */
+  async hold(): Promise<() => Promise<void>> {
     await this.#inTurn(async () => {
       if (!this.#holders) await this.#acquire().catch(throwStoreError);
       this.#holders++;
     });
-    try {
-      return await work();
-    } finally {
-      await this.#inTurn(async () => {
+    return () =>
+      this.#inTurn(async () => {
         if (--this.#holders) return;
         // The work is stored by now, and a lock that cannot be released ends by itself.
         await Promise.resolve(this.#release?.()).catch(ignore);
         this.peers.announce();
       });
-    }
+  }
+
+  async holding(work: () => Promise<void>): Promise<void> {
+    const release = await this.hold();
+    await work().finally(release);
   }
 
   async #acquire(): Promise<void> {

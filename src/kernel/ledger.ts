@@ -1,6 +1,7 @@
 import { Conversation } from "./conversation.ts";
 import type { DurableEvent, EventOf } from "./events.ts";
 import type { FileInfo } from "./files.ts";
+import { jsonForm } from "./json.ts";
 import type { ToolCall } from "./model.ts";
 import { callsOf, textOf, userMessage } from "./parts.ts";
 import { addUsage, type Decision, noUsage, type Pending, type Result, type UsageTotals } from "./result.ts";
@@ -27,6 +28,8 @@ export interface RunRecord {
   start: EventOf<"run_start">;
   status: RunStatus;
   steps: Map<string, DurableEvent>;
+  /** The steps whose failure the strategy went on from. */
+  failures: Map<string, EventOf<"step_failed">>;
   calls: Map<string, CallRecord>;
   conversations: Map<string, Conversation>;
   steers: string[];
@@ -35,15 +38,37 @@ export interface RunRecord {
   text: string;
 }
 
-export const stepKey = (scope: string, step: number | string): string => `${scope} ${step}`;
+/** A branch is a step, so this is also the path of a child scope. */
+export const stepPath = (scope: string, step: number | string): string => `${scope}/${step}`;
+
+/** What must be the same for a stored step to stand in for the one that the code asks for. */
+export function kindOf(event: DurableEvent): string {
+  if (event.type === "step_failed") return event.kind;
+  if (event.type === "tool_call") return `tool_call ${event.call.name}`;
+  return event.type === "record" || event.type === "pending" ? `${event.type} ${event.name}` : event.type;
+}
 
 export function pendingOf({ calls }: RunRecord): Pending[] {
   return [...calls.values()].flatMap(({ id, name, input, agent, pending, decision, result }) =>
-    pending && !decision && !result ? { id, needs: pending.needs, name, input, agent } : [],
+    pending && !decision && !result ? { id, needs: pending.needs, name, input: jsonForm(input), agent } : [],
   );
 }
 
-/** The kernel's fold over a journal: all that it knows about a thread. */
+/** Lets a resume try a failed step again. What its scope did next, as in a `finally`, no longer follows from it. */
+function forgetFailure({ steps, failures }: RunRecord, path: string): void {
+  const failure = failures.get(path);
+  if (!failure) return;
+  failures.delete(path);
+  const scope = stepPath(failure.scope, "");
+  for (const recorded of [steps, failures]) {
+    for (const each of recorded.keys()) {
+      if (each.startsWith(scope) && Number.parseInt(each.slice(scope.length), 10) >= failure.next)
+        recorded.delete(each);
+    }
+  }
+}
+
+/** The kernel's fold over a journal. Listeners get the same events, so what will be run or sent is kept as a copy. */
 export class Ledger {
   run?: RunRecord;
   /** The latest result of every run, by id. */
@@ -87,6 +112,7 @@ export class Ledger {
       start,
       status: "running",
       steps: new Map(),
+      failures: new Map(),
       calls: new Map(),
       conversations: new Map([["", this.#main]]),
       steers: [],
@@ -97,8 +123,9 @@ export class Ledger {
 
   #advance(run: RunRecord, event: DurableEvent): void {
     const { scope, step } = event;
-    if (step !== undefined)
-      run.steps.set(stepKey(event.type === "scope_start" ? event.parent : scope, step), event);
+    if (event.type === "step_failed") run.failures.set(stepPath(scope, step as string), event);
+    else if (step !== undefined)
+      run.steps.set(event.type === "scope_start" ? scope : stepPath(scope, step), event);
     if (event.type === "scope_start") {
       const parent = run.conversations.get(event.parent) as Conversation;
       const child = event.history ? parent.copy() : new Conversation();
@@ -114,6 +141,7 @@ export class Ledger {
         break;
       case "run_error":
         run.status = "failed";
+        for (const path of event.retry) forgetFailure(run, path);
         break;
       case "run_pause":
       case "run_end":
@@ -151,11 +179,11 @@ export class Ledger {
         // A checkpoint has no call before it.
         Object.assign(run.calls.get(event.id) ?? this.#open(run, event, event), {
           pending: event,
-          input: event.input,
+          input: jsonForm(event.input),
         });
         break;
       case "decision": {
-        const { decision } = event;
+        const decision = jsonForm(event.decision);
         const call = run.calls.get(decision.id) as CallRecord;
         call.decision = decision;
         if (decision.action === "edit") call.input = decision.input;
@@ -177,7 +205,7 @@ export class Ledger {
   }
 
   #open(run: RunRecord, { agent, scope }: DurableEvent, { id, name, input, error }: Omit<ToolCall, "type">) {
-    const call: CallRecord = { id, name, input, error, agent, scope };
+    const call: CallRecord = { id, name, input: jsonForm(input), error, agent, scope };
     run.calls.set(id, call);
     this.#callIds.add(id);
     return call;

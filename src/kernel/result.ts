@@ -18,7 +18,15 @@ export type Decision =
 
 /** Why a run stopped short. Later releases may add reasons. */
 export type StopReason =
-  "aborted" | "superseded" | "max_steps" | "max_tokens" | "repetition" | "length" | "refusal" | "not_passed";
+  | "aborted"
+  | "superseded"
+  | "max_steps"
+  | "max_tokens"
+  | "repetition"
+  | "length"
+  | "refusal"
+  | "not_passed"
+  | "incomplete";
 
 export interface UsageCount extends Required<Usage> {
   modelCalls: number;

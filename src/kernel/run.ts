@@ -28,6 +28,8 @@ export class Run {
   readonly inOrder = limiter(1);
   /** The tool calls under way, by id. */
   readonly running = new Map<string, Promise<unknown>>();
+  /** The steps that each error came out of. */
+  readonly failedSteps = new Map<unknown, string[]>();
   /** The first reason to stop. */
   reason?: StopReason;
   /** A failure that no strategy may catch. */
@@ -64,7 +66,7 @@ export class Run {
   }
 
   /** Lets what is running finish, and starts nothing more. */
-  stop(reason: StopReason): never {
+  #stop(reason: StopReason): never {
     this.reason ??= reason;
     throw new Unwind("The run has stopped.");
   }
@@ -88,8 +90,8 @@ export class Run {
     const { modelCalls, inputTokens, outputTokens } = this.record.usage;
     // Calls in flight count too, or parallel branches would overshoot.
     this.#modelCalls ??= modelCalls;
-    if (this.#modelCalls >= maxSteps) this.stop("max_steps");
-    if (inputTokens + outputTokens >= maxTokens) this.stop("max_tokens");
+    if (this.#modelCalls >= maxSteps) this.#stop("max_steps");
+    if (inputTokens + outputTokens >= maxTokens) this.#stop("max_tokens");
     this.#modelCalls++;
   }
 

@@ -7,7 +7,7 @@ import type { EventOf } from "./events.ts";
 import type { Frame } from "./frame.ts";
 import { jsonForm } from "./json.ts";
 import type { CallRecord } from "./ledger.ts";
-import { limiter } from "./limiter.ts";
+import { ignore, limiter } from "./limiter.ts";
 import { say, structuredAnswer } from "./output.ts";
 import { callsOf, type Input, textOf } from "./parts.ts";
 import { buildPreamble, type Preamble, toolSpecs } from "./preamble.ts";
@@ -39,10 +39,7 @@ function createScope(frame: Frame): Scope {
   const tools = toolSpecs(frame);
   let preamble: Preamble | undefined;
 
-  return {
-    task: frame.task,
-    tools,
-
+  const steps: Omit<Scope, "task" | "tools"> = {
     async think() {
       preamble ??= buildPreamble(frame, tools);
       return wholeTurn(await think(frame, preamble));
@@ -50,6 +47,12 @@ function createScope(frame: Frame): Scope {
 
     async act(calls) {
       const ids = calls.map(({ id }) => id);
+      if (!ids.every((id) => frame.conversation.awaits(id) || run.record.calls.get(id)?.result)) {
+        throw new SeleError(
+          "strategy_failed",
+          "act takes the calls of this scope's last think. Use call for any other.",
+        );
+      }
       return (await act(frame, ids, spawn)).map(({ id, content, isError }) =>
         toolResult(id, content, isError),
       );
@@ -74,13 +77,19 @@ function createScope(frame: Frame): Scope {
     call: (name, input) => frame.track(() => callTool(frame, name, input ?? {})),
 
     async step<T>(name: string, work: Parameters<Scope["step"]>[1]) {
-      const { value } = await frame.step<EventOf<"record">>(name, async (step) => {
+      const { value } = await frame.step<EventOf<"record">>(`record ${name}`, async (step) => {
         const staging = new Staging(run);
         try {
           const value = await run.race(
             work({ ...frame.callContext, signal: run.signal, files: staging.files }),
           );
-          return await frame.append(...staging.changes, { type: "record", step, name, value });
+          return await frame.append(...staging.changes, {
+            type: "record",
+            step,
+            name,
+            value,
+            next: frame.next,
+          });
         } finally {
           staging.close();
         }
@@ -94,7 +103,7 @@ function createScope(frame: Frame): Scope {
     },
 
     async checkpoint(name, input, schema = {}) {
-      const { id } = await frame.step<EventOf<"pending">>("pending", (step) => {
+      const { id } = await frame.step<EventOf<"pending">>(`pending ${name}`, (step) => {
         const id = run.host.journal.ledger.claimId();
         return frame.append({ type: "pending", step, id, needs: "approval", name, input, schema });
       });
@@ -111,7 +120,18 @@ function createScope(frame: Frame): Scope {
         mapBranches(group, items, concurrency, (item, child, index) => work(item, createScope(child), index)),
       ),
   };
+  const quiet = Object.entries(steps).map(([name, step]) => [name, quietly(step)]);
+  return { task: frame.task, tools, ...Object.fromEntries(quiet) };
 }
+
+/** A pause may reject a step that the strategy has not come to await yet, which must not count as unhandled. */
+const quietly =
+  (step: (...args: never[]) => Promise<unknown>) =>
+  (...args: never[]) => {
+    const promise = step(...args);
+    promise.catch(ignore);
+    return promise;
+  };
 
 function wholeTurn({ content, stop }: EventOf<"reply">): Turn {
   const calls = callsOf(content);
@@ -123,7 +143,7 @@ function wholeTurn({ content, stop }: EventOf<"reply">): Turn {
 
 async function callTool(frame: Frame, name: string, input: unknown): Promise<Observation> {
   const { journal } = frame.run.host;
-  const { call } = await frame.step<EventOf<"tool_call">>("tool_call", (step) =>
+  const { call } = await frame.step<EventOf<"tool_call">>(`tool_call ${name}`, (step) =>
     frame.append({
       type: "tool_call",
       step,

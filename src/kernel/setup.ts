@@ -7,7 +7,7 @@ import type { Store } from "./store.ts";
 import type { Strategy } from "./strategy.ts";
 import type { CallContext, Tool } from "./tool.ts";
 
-/** Shared by a run and all its subagents. `Infinity` lifts a limit. */
+/** They bind subagents too. `Infinity` lifts a limit. */
 export interface Limits {
   /** Model calls in a run, across resumes. Default 200. */
   maxSteps?: number;
@@ -53,7 +53,12 @@ export interface ContextPolicy {
   /** The tokens that each result may take, in a turn with this many calls. */
   budget(model: Model, calls: number): number;
   /** Where a result goes and what is shown instead, if it is over budget. */
-  evict(text: string, budget: number, callId: string): { path: string; preview: string } | undefined;
+  evict(
+    text: string,
+    budget: number,
+    callId: string,
+    tools: AgentSpec["tools"],
+  ): { path: string; preview: string } | undefined;
   /** Compacts the conversation if it is too large to send after `preamble`, or if `forced`. */
   fit(frame: Frame, preamble: string, forced: boolean): Promise<ContextSize>;
   /** A warning, if the reported usage is too low for what was sent. */

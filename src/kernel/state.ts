@@ -64,7 +64,7 @@ export interface ThreadState {
   /** Of the whole thread. */
   readonly usage: UsageTotals;
   /** At the main agent's latest model call. */
-  readonly context?: ContextSize;
+  readonly contextSize?: ContextSize;
   readonly result?: Result;
   readonly error?: Failure;
 }
@@ -113,8 +113,9 @@ export function fold(state: Summary, event: DurableEvent): Partial<Summary> | un
       return { calls: state.calls.filter(({ id }) => id !== event.id) };
     case "reply":
     case "compaction": {
-      const context = event.type === "reply" && event.agent === MAIN ? event.context : state.context;
-      return { usage: addUsage(state.usage, event.agent, event.usage), context };
+      const contextSize =
+        event.type === "reply" && event.agent === MAIN ? event.contextSize : state.contextSize;
+      return { usage: addUsage(state.usage, event.agent, event.usage), contextSize };
     }
     default:
       return event.agent === MAIN ? foldStructure(state, event) : undefined;

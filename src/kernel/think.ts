@@ -36,9 +36,18 @@ function notesFor(frame: Frame): Entry[] {
     (text): Entry => ({ type: "message", message: userMessage(text), source: "steer" }),
   );
   const turnsLeft = run.host.setup.limits.maxRepeats - 1 - conversation.repeats;
-  if (conversation.repeats && turnsLeft <= 0) run.stop("repetition");
+  if (conversation.repeats && turnsLeft <= 0) {
+    throw new SeleError(
+      "model_repeating",
+      "The model kept making the same call and getting the same result.",
+    );
+  }
   if (conversation.repeats && turnsLeft <= 2 && !conversation.warned) {
     notes.push({ type: "message", message: userMessage(REPEATING), source: "repetition" });
+  }
+  // Current models refuse a history that ends with their own words.
+  if (!notes.length && !conversation.unfinished && conversation.messages.at(-1)?.role === "assistant") {
+    notes.push({ type: "message", message: userMessage("Go on."), source: "strategy" });
   }
   return notes;
 }
@@ -57,7 +66,7 @@ async function nextReply(
   conversation.closeTurn();
   const notes = notesFor(frame);
   if (notes.length) await frame.append(...notes);
-  const context = await policy.fit(frame, preamble.text, overflowed);
+  const contextSize = await policy.fit(frame, preamble.text, overflowed);
 
   const request = { system, messages: conversation.sendable(prefix), tools, output, signal: run.signal };
   const started = Date.now();
@@ -72,7 +81,7 @@ async function nextReply(
   const content = usableContent(frame, reply);
   // A reply that would be the last goes on instead if the provider asks, or if guidance arrived meanwhile.
   const goesOn = !callsOf(content).length && (reply.stop === "continue" || unseenGuidance(frame).length > 0);
-  return frame.append(...audit(frame, context, reply), {
+  return frame.append(...audit(frame, contextSize, reply), {
     type: "reply",
     step: goesOn ? undefined : step,
     content,
@@ -81,7 +90,7 @@ async function nextReply(
     usage: reply.usage,
     model: reply.model ?? model.id,
     duration: Date.now() - started,
-    context,
+    contextSize,
     prefix: conversation.continues(prefix) ? undefined : prefix,
   });
 }

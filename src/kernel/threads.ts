@@ -1,13 +1,13 @@
-import { deleteThread, enlist, exportThread, importThread } from "./archive.ts";
+import { asFork, deleteThread, enlist, exportThread, importThread } from "./archive.ts";
 import { Bus, type Listener } from "./bus.ts";
-import { abort, append, resume, start, steer } from "./control.ts";
+import { abort, afterAbort, append, resume, start, steer } from "./control.ts";
 import { SeleError } from "./errors.ts";
 import type { Files, Workspace } from "./files.ts";
 import { follow, streamRun } from "./follow.ts";
 import { throwStoreError } from "./format.ts";
 import { Host, type Registry } from "./host.ts";
 import { randomId, threadKey } from "./keys.ts";
-import { ignore } from "./limiter.ts";
+
 import { type FileEntry, ownFiles } from "./own-files.ts";
 import type { Command } from "./peers.ts";
 import type { Setup } from "./setup.ts";
@@ -36,10 +36,12 @@ export class Threads implements Registry {
     const { store } = this.setup;
     const host = this.#host(id, options.owner);
     const { view, journal } = host;
-    async function exportAt(at?: number | string): Promise<ThreadExport> {
-      await host.refresh();
-      return exportThread(store, journal, id, at).catch(throwStoreError);
-    }
+    const load = () => host.command(() => host.refresh());
+    const exportAt = (at?: number | string): Promise<ThreadExport> =>
+      host.command(async () => {
+        await host.refresh();
+        return exportThread(store, journal, id, at).catch(throwStoreError);
+      });
 
     const thread: Thread = {
       id,
@@ -50,38 +52,40 @@ export class Threads implements Registry {
       run: (input, options) => start(host, input, { ...options, context }),
       resume: (decisions = [], options) => resume(host, decisions, { ...options, context }),
       async *stream(input, options) {
-        await host.refresh();
-        yield* streamRun(view, () => thread.run(input, options));
+        await load();
+        yield* streamRun(view, () => thread.run(input, options), options?.id);
       },
       abort: () => abort(host),
       steer: (text) => steer(host, text),
       on: (type: string, listener: Listener) => view.on(type, listener),
       async *events(options = {}) {
-        await host.refresh();
+        await load();
         yield* follow(view, options);
       },
       subscribe: (listener) => view.subscribe(listener),
-      load: () => host.refresh().then(() => view.state),
-      fork: async ({ at, id = randomId() } = {}) => this.import(await exportAt(at), { ...options, id }),
+      load: () => load().then(() => view.state),
+      fork: async ({ at, id = randomId() } = {}) =>
+        this.import(asFork(await exportAt(at)), { ...options, id }),
       export: () => exportAt(),
-      async delete() {
-        host.live?.run.abort();
-        await host.live?.result.catch(ignore);
-        await host.hold(async () => {
-          await deleteThread(store, host.address).catch(throwStoreError);
-          await host.sync();
-        });
-      },
+      delete: () =>
+        afterAbort(host, () =>
+          host.holding(async () => {
+            await deleteThread(store, host.address).catch(throwStoreError);
+            await host.sync();
+          }),
+        ),
     };
     return thread;
   }
 
   async import(data: ThreadExport, options: ThreadOptions & { id?: string } = {}): Promise<Thread> {
     const host = this.#host(options.id ?? data?.id, options.owner);
-    await host.hold(async () => {
-      await importThread(this.setup.store, host.address, data).catch(throwStoreError);
-      await host.sync();
-    });
+    await host.command(() =>
+      host.holding(async () => {
+        await importThread(this.setup.store, host.address, data).catch(throwStoreError);
+        await host.sync();
+      }),
+    );
     return this.open(host.address.threadId, options);
   }
 
@@ -101,14 +105,14 @@ export class Threads implements Registry {
 /** `thread.files`. A change to the thread's own files is an event, and so needs the lock; one to a mount does not. */
 function filesOf(host: Host): Files {
   const { setup, journal, address } = host;
-  const use = <T>(work: (files: Workspace) => Promise<T>) => host.fileLane(() => commit(work));
+  const use = <T>(work: (files: Workspace) => Promise<T>) => host.command(() => commit(work));
 
   async function commit<T>(work: (files: Workspace) => Promise<T>): Promise<T> {
     await host.refresh();
     const staged = new Map<string, FileEntry>();
     const value = await work(setup.openFiles(ownFiles(journal, staged), address.owner ?? ""));
     if (staged.size) {
-      await host.hold(async () => {
+      await host.holding(async () => {
         if (!journal.seq) await enlist(setup.store, address, journal.ledger).catch(throwStoreError);
         await append(host, [...staged.values()]);
       });

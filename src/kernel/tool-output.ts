@@ -3,6 +3,7 @@ import type { Entry } from "./journal.ts";
 import { jsonForm } from "./json.ts";
 
 import type { CallRecord } from "./ledger.ts";
+import type { FilePart, TextPart } from "./model.ts";
 import { isTextOrFile, textPart } from "./parts.ts";
 
 export type ResultEntry = Extract<Entry, { type: "tool_result" }>;
@@ -23,10 +24,14 @@ export const errorResult = (id: string, error: unknown): ResultEntry => ({
   isError: true,
 });
 
+/** Data that merely resembles a part has other keys too, which would be lost. */
+const isPart = (value: unknown): value is TextPart | FilePart =>
+  isTextOrFile(value) && (value.type === "file" || Object.keys(value).length === 2);
+
 /** Throws on a value that has no JSON form. */
 export function valueResult(id: string, value: unknown): ResultEntry {
   const parts: unknown[] = Array.isArray(value) ? value : [value];
-  if (parts.length && parts.every(isTextOrFile)) {
+  if (parts.length && parts.every(isPart)) {
     return { type: "tool_result", id, content: jsonForm(parts) };
   }
   const json = typeof value === "string" ? undefined : JSON.stringify(value);

@@ -49,7 +49,7 @@ export interface Tool<Input = unknown, Name extends string = string> {
   sequential?: boolean;
   /** @internal Puts valid input in its canonical form, before approval rules see it. */
   normalize?(input: Input): Input;
-  /** @internal A sequential call waits while an earlier call on the same resource waits for a person. */
+  /** @internal All that a sequential call touches, so that it need not wait for a pending call on something else. */
   resource?(input: Input): string;
   /** @internal The tool keeps within `budget` by itself, so its result is never moved to a file. */
   paged?: boolean;

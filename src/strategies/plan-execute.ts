@@ -55,7 +55,7 @@ export function planExecute(options: PlanExecuteOptions = {}): Strategy {
       const complete = steps.every(isDone);
       if (!complete && round < replans) continue;
       await scope.say(prompts.answer(past));
-      return { text: await scope.answer(), reason: complete ? undefined : "not_passed" };
+      return { text: await scope.answer(), reason: complete ? undefined : "incomplete" };
     }
   }
 

@@ -8,10 +8,7 @@ export interface CallbackContext extends StepContext {
   scope: Scope;
 }
 
-/**
- * Calls a user's function as a step, so that a resume does not call it again. A replay then skips the steps that the
- * function took, so nothing may follow this one in `scope`.
- */
+/** Calls a user's function as a step, so that a resume does not call it again. */
 export function callback<T>(
   scope: Scope,
   name: string,
@@ -26,7 +23,7 @@ export function callback<T>(
   return scope.step(name, (context) => work({ ...context, files: { ...context.files, ...changes }, scope }));
 }
 
-const SETBACKS: ErrorCode[] = ["invalid_output", "output_truncated", "context_overflow"];
+const SETBACKS: ErrorCode[] = ["invalid_output", "output_truncated", "context_overflow", "model_repeating"];
 
 /**
  * The message of an error that another approach might avoid. Any other is thrown on: an outage says nothing about

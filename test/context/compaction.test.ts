@@ -1,4 +1,4 @@
-import { createAgent, memoryStore, SeleError, textOf } from "sele";
+import { createAgent, memoryStore, reAct, SeleError, textOf } from "sele";
 import { scriptedModel } from "sele/testing";
 import { describe, expect, test } from "vitest";
 import { call, calls, expectSendable, firstText, lastResults, resultsIn, simple } from "../support/kit.ts";
@@ -283,4 +283,15 @@ describe("the window", () => {
     await honest.thread.run("Go.");
     expect(honest.ofType("warning")).toEqual([]);
   });
+});
+
+test("a strategy that works in branches has the main conversation compacted too", async () => {
+  const model = scriptedModel(({ tools }) => (tools.length ? prose(1200) : "SUMMARY"), {
+    contextWindow: 8000,
+  });
+  const strategy = { name: "branching", run: (scope) => scope.delegate("work", reAct()) };
+  const thread = createAgent({ model, strategy }).thread("t");
+  for (let run = 0; run < 100; run++) await thread.run(prose(400));
+  const scopes = thread.state.events.filter(({ type }) => type === "compaction").map(({ scope }) => scope);
+  expect([new Set(scopes), scopes.length < 15]).toEqual([new Set([""]), true]);
 });

@@ -2,7 +2,7 @@ import { askUser, createAgent, memoryStore, tool } from "sele";
 import { scriptedModel } from "sele/testing";
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { approve, call, calls, expectSendable, lastResults, next, simple } from "../support/kit.ts";
+import { approve, call, calls, collect, expectSendable, lastResults, next, simple } from "../support/kit.ts";
 
 /** `open()` is the thread as a page sees it after a reload. */
 function shop(script, options = {}) {
@@ -146,4 +146,76 @@ test("a change to a file waits behind an earlier one that needs approval", async
   const { open } = shop([calls(write, edit), "Done."], { interruptOn: { write_file: true } });
   await open().resume((await open().run("Go.")).pending.map(approve));
   expect(await open().files.read("/a")).toBe("two");
+});
+
+test("calls on a thread take effect in the order made, so an aborted run stays aborted", async () => {
+  const { effects, open } = shop([calls(refund(60))]);
+  const thread = open();
+  const { pending } = await thread.run("Go.");
+  const outcomes = await Promise.allSettled([
+    thread.abort(),
+    thread.abort(),
+    thread.resume(pending.map(approve)),
+    thread.steer("Hm."),
+  ]);
+  expect(outcomes.map(({ reason }) => reason?.code)).toEqual([
+    undefined,
+    undefined,
+    "invalid_decision",
+    "not_running",
+  ]);
+  expect(thread.state.events.slice(-3).map(({ type }) => type)).toEqual([
+    "run_pause",
+    "tool_result",
+    "run_end",
+  ]);
+  expect(effects).toEqual([]);
+});
+
+test("changing a result or an event changes nothing that is run or sent", async () => {
+  const { effects, model, open } = shop([calls(refund(60)), "Done."]);
+  const thread = open();
+  thread.on("reply", ({ content: [part] }) => part.input && Object.assign(part.input, { amount: 1 }));
+  thread.on("pending", ({ input }) => Object.assign(input, { amount: 2 }));
+  const { pending } = await thread.run("Go.");
+  pending[0].input.amount = 3;
+  await thread.resume(pending.map(approve));
+  expect([effects, model.requests[1].messages[1].content[0].input]).toEqual([[60], { amount: 60 }]);
+});
+
+test("sequential tools keep their order across an approval", async () => {
+  const order = [];
+  const tools = ["backup", "wipe"].map((name) => simple(name, () => order.push(name), { sequential: true }));
+  const { open } = shop([calls(call("backup"), call("wipe")), "Done."], {
+    tools,
+    interruptOn: { backup: true },
+  });
+  await open().resume((await open().run("Go.")).pending.map(approve));
+  expect(order).toEqual(["backup", "wipe"]);
+});
+
+test("a call keeps its idempotency key when it is moved, and gets another in a fork", async () => {
+  const keys = [];
+  const tools = [simple("pay", (_, { idempotencyKey }) => keys.push(idempotencyKey))];
+  const options = {
+    model: scriptedModel(({ messages }) => (messages.length > 1 ? "Done." : calls(call("pay")))),
+    tools,
+    interruptOn: { pay: true },
+  };
+  const thread = createAgent(options).thread("t");
+  const decisions = (await thread.run("Go.")).pending.map(approve);
+  for (const each of [thread, await createAgent(options).import(await thread.export()), await thread.fork()])
+    await each.resume(decisions);
+  expect(keys.map((key) => key === keys[0])).toEqual([true, true, false]);
+});
+
+test("a stream holds one run, without the end of the one that it replaces, and repeats it for its id", async () => {
+  const { open } = shop([calls(refund(60)), "Fine.", "Later."]);
+  await open().run("Go.");
+  const stored = async () =>
+    (await collect(open().stream("Never mind.", { id: "a" }))).filter(({ seq }) => seq);
+  const events = await stored();
+  expect(events.map(({ type }) => type)).toEqual(["run_start", "reply", "run_end"]);
+  await open().run("More.");
+  expect(await stored()).toEqual(events);
 });

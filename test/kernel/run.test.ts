@@ -153,6 +153,19 @@ describe("failures", () => {
     expect(error).toMatchObject({ code: "model_error", cause });
   });
 
+  test("a malformed reply is refused before it is stored, and malformed usage is ignored", async () => {
+    const model = scriptedModel([
+      { content: [{ type: "text", text: null }], stop: "end" },
+      { text: "Fine.", usage: { outputTokens: 2 } },
+      "Again.",
+    ]);
+    const thread = createAgent({ model }).thread("t");
+    await expect(thread.run("Go.")).rejects.toMatchObject({ code: "model_error" });
+    expect((await thread.resume()).usage).toMatchObject({ inputTokens: 0, outputTokens: 2 });
+    await thread.run("More.");
+    expect(thread.state.contextSize.tokens).toBeGreaterThan(500);
+  });
+
   test("abort ends the wait between retries", async () => {
     const thread = createAgent({ model: scriptedModel(overloaded), retry: { delay: 50_000 } }).thread("t");
     const result = thread.run("Go.");
@@ -339,6 +352,9 @@ describe("configuration", () => {
     [{ limits: { maxSteps: Number.NaN } }, /must be a number/],
     [{ compaction: { summarizeAt: "big" } }, /must be a number/],
     [{ builtins: { cat: false } }, /"cat"/],
+    [{ interrupt_on: {} }, /"interrupt_on".*interruptOn/],
+    [{ subagents: [{ name: "a", description: "", systemPrompt: "" }] }, /"systemPrompt"/],
+    [{ memory: "/a.md" }, /must be a list/],
     [{ strategy: () => {} }, /Call the strategy/],
   ])("refuses %j", (options, message) => {
     expect(() => createAgent({ model, ...options })).toThrow(

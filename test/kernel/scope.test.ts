@@ -2,11 +2,22 @@ import fc from "fast-check";
 import { createAgent, memoryStore, reAct } from "sele";
 import { scriptedModel } from "sele/testing";
 import { describe, expect, test, vi } from "vitest";
-import { approve, call, calls, dump, expectSendable, lastText, never, simple, tick } from "../support/kit.ts";
+import {
+  approve,
+  call,
+  calls,
+  dump,
+  expectSendable,
+  lastResults,
+  lastText,
+  never,
+  simple,
+  tick,
+} from "../support/kit.ts";
 
-function custom(run, options = {}) {
+function custom(run, { script, ...options } = {}) {
   const store = memoryStore();
-  const model = scriptedModel(options.script ?? ((request) => `re: ${lastText(request)}`));
+  const model = scriptedModel(script ?? ((request) => `re: ${lastText(request)}`));
   const open = (body = run, name = "custom") =>
     createAgent({ ...options, model, store, strategy: { name, run: body } }).thread("t");
   return { open, model, store };
@@ -258,4 +269,81 @@ test.each([
   [async () => undefined, /must return a string/],
 ])("misuse is named", async (run, message) => {
   await expect(custom(run).open().run("Go.")).rejects.toThrow(message);
+});
+
+test.each([
+  ["a finally", (scope) => scope.think().finally(() => scope.emit({ type: "custom", name: "end" }))],
+  [
+    "a catch that wraps the error",
+    (scope) =>
+      scope
+        .branch("a", (child) => child.think())
+        .catch(async (cause) => {
+          await scope.ask("Apologise.");
+          throw new Error("Wrapped.", { cause });
+        }),
+  ],
+])("an outage is tried again on resume, though %s took a step after it", async (_, attempt) => {
+  let offline = true;
+  const script = (request) =>
+    offline && lastText(request) === "Go." ? new Error("Offline") : `re: ${lastText(request)}`;
+  const { open } = custom(async (scope) => (await attempt(scope)).text + (await scope.ask("More.")), {
+    script,
+  });
+  await expect(open().run("Go.")).rejects.toThrow();
+  await expect(open().resume()).rejects.toThrow();
+  offline = false;
+  expect((await open().resume()).text).toBe("re: Go.re: More.");
+});
+
+test("steps taken inside a step, or beside it, keep their places on replay", async () => {
+  const { open, model } = custom(async (scope) => {
+    const nested = await scope.step("draft", () => scope.ask("A"));
+    const pair = await Promise.all([scope.step("x", () => 1), scope.step("y", () => 2)]);
+    const after = await scope.ask("B");
+    await scope.checkpoint("go", null);
+    return [nested, pair, after].join();
+  });
+  await open().run("Go.");
+  expect([(await resumeAll(open)).text, model.requests.length]).toEqual(["re: A,1,2,re: B", 2]);
+});
+
+test("a renamed call or checkpoint inherits no result or approval", async () => {
+  const body = (tool, name) => async (scope) =>
+    (await scope.call(tool, {})).text + (await scope.checkpoint(name, 1)).action;
+  const { open } = custom(body("ls", "send"));
+  const decisions = (await open().run("Go.")).pending.map(approve);
+  for (const changed of [body("glob", "send"), body("ls", "wipe")]) {
+    await expect(open(changed).resume(decisions)).rejects.toMatchObject({ code: "replay_mismatch" });
+  }
+});
+
+test("a pause in a branch that is not awaited yet is no unhandled rejection", async () => {
+  const { open } = custom(async (scope) => {
+    const first = scope.step("wait", tick);
+    const second = scope.branch("b", (child) => child.checkpoint("go", null));
+    await first;
+    return (await second).action;
+  });
+  expect((await open().run("Go.")).status).toBe("paused");
+});
+
+test("a message waits for the results of open calls, and the model is never asked to follow itself", async () => {
+  const { open, model } = custom(
+    async (scope) => {
+      const turn = await scope.think();
+      await scope.say("Note.");
+      await scope.act(turn.calls);
+      await scope.think();
+      return scope.answer();
+    },
+    { script: [calls(call("get")), "One.", "Two."], tools: [simple("get", () => "Got.")] },
+  );
+  await open().run("Go.");
+  expect([lastResults(model)[0].text, lastText(model.requests[1]), lastText(model.requests[2])]).toEqual([
+    "Got.",
+    "Note.",
+    "Go on.",
+  ]);
+  model.requests.forEach(expectSendable);
 });

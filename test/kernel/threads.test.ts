@@ -114,8 +114,10 @@ describe("the bus", () => {
     const first = reader.next();
     await tick();
     await thread.run("Go.");
+    const events = [(await first).value];
+    while (events.at(-1).type !== "run_end") events.push((await reader.next()).value);
     controller.abort();
-    const events = [(await first).value, ...(await collect(reader))];
+    expect((await reader.next()).done).toBe(true);
     expect(events.map(({ seq }) => seq).filter(Boolean)).toEqual([1, 2, 3]);
     expect(events.length).toBeLessThan(50_010);
   });
@@ -346,4 +348,27 @@ test("memory is read once per thread, and for its owner", async () => {
   expect(systems[2]).toContain(">\nLikes tea.\n");
   expect(systems[1]).toBe(systems[0]);
   expect(systems[0]).toContain("/memories/AGENTS.md");
+});
+
+test("a run asked for straight after a delete starts clean", async () => {
+  const model = echo();
+  const agent = createAgent({ model });
+  const thread = agent.thread("t");
+  await thread.run("Old.");
+  await Promise.all([thread.delete(), thread.run("New.")]);
+  expect(model.requests[1].messages).toHaveLength(1);
+  expect((await agent.threads()).threads).toMatchObject([{ title: "New." }]);
+});
+
+test("a refused run does not disturb those who follow, and a signal ends their reading at once", async () => {
+  const { model, finish } = halting();
+  const store = memoryStore();
+  const [here, there] = [0, 1].map(() => createAgent({ model, store }).thread("t"));
+  here.run("Go.");
+  await next(here, "text");
+  const events = collect(there.events());
+  await expect(there.run("Me.")).rejects.toMatchObject({ code: "thread_busy" });
+  finish();
+  expect((await events).at(-1).type).toBe("run_end");
+  expect(await collect(there.events({ signal: AbortSignal.abort() }))).toEqual([]);
 });

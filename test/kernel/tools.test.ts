@@ -80,6 +80,7 @@ describe("results", () => {
     [null, "null"],
     [0, "0"],
     [[], "[]"],
+    [[{ type: "text", text: "Hi", id: 7 }], '[{"type":"text","text":"Hi","id":7}]'],
     [{ a: [1] }, '{"a":[1]}'],
     ["half \ud83d", "half \ufffd"],
   ])("%j is sent as %j", async (value, text) => {
@@ -102,6 +103,7 @@ describe("results", () => {
       simple("throws_nothing", () => Promise.reject()),
       simple("cyclic", () => cyclic),
       simple("slow", never, { timeout: 5 }),
+      simple("throws_data", () => Promise.reject({ status: 404 })),
     ];
     const { results } = await turn(
       tools,
@@ -111,7 +113,8 @@ describe("results", () => {
       expect([isError, text.length <= 2000, /\n\s+at /.test(text)]).toEqual([true, true, false]);
     }
     expect(results[3].text).toBe("slow timed out after 5 ms.");
-    expect(results[4].text).toMatch(/no tool named "constructor".*read_file/);
+    expect(results[4].text).toBe('{"status":404}');
+    expect(results[5].text).toMatch(/no tool named "constructor".*read_file/);
   });
 
   test("blank text beside a call is not sent", async () => {

@@ -137,7 +137,7 @@ describe("replanning", () => {
     });
     expect(await thread.run("Go.")).toMatchObject({
       status: "stopped",
-      reason: "not_passed",
+      reason: "incomplete",
       text: "The shop is shut.",
     });
     expect(model.asked("replan")).toHaveLength(replans);

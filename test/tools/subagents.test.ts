@@ -147,3 +147,14 @@ test("two pause; after a reload each goes on by itself, with no repeated model c
   expect((await open().resume([approve(pending[0])])).text).toBe("Done.");
   expect([paid, model.requests.length]).toEqual([["b", "a"], 6]);
 });
+
+test("one that repeats itself fails alone", async () => {
+  const model = delegating([task("loop"), task("fine")], (_, name) =>
+    name === "loop" ? calls(call("ls")) : "Fine.",
+  );
+  expect((await createAgent({ model }).run("Go.")).status).toBe("done");
+  expect(lastResults(model)).toMatchObject([
+    { text: expect.stringContaining("same call"), isError: true },
+    { text: "Fine." },
+  ]);
+});

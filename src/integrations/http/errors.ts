@@ -49,5 +49,5 @@ export const json = (body: unknown, status = 200): Response =>
 export function errorResponse(error: unknown, onError?: OnError): Response {
   report(error, onError);
   const failure = publicFailure(error);
-  return json({ error: failure }, CALLERS_FAULT[failure.code] ?? 500);
+  return json({ error: failure }, CALLERS_FAULT[failure.code] ?? (failure.code === "network" ? 503 : 500));
 }

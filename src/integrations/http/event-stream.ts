@@ -8,6 +8,7 @@ import { eventId, HEARTBEAT, isRunning, opensRun, type Status } from "./protocol
 
 /** A reader this many characters behind is let go. It comes back with `Last-Event-ID`, and reads the journal. */
 const MAX_BACKLOG = 1024 * 1024;
+const MAX_UNREAD = 3;
 const CHUNK = 64 * 1024;
 
 const CLEAR = "event: clear\nid: 0\ndata: {}\n\n";
@@ -59,7 +60,9 @@ export async function eventStream(thread: Thread, request: Request): Promise<Res
     wake();
   }
 
-  const heartbeat = setInterval(() => push(":\n\n"), HEARTBEAT);
+  // Not every platform tells when a client has gone. One that reads nothing for a few beats is let go too.
+  let unread = 0;
+  const heartbeat = setInterval(() => (++unread > MAX_UNREAD ? end() : push(":\n\n")), HEARTBEAT);
   cleanups.push(
     () => clearInterval(heartbeat),
     thread.on("*", (event) => {
@@ -97,6 +100,7 @@ export async function eventStream(thread: Thread, request: Request): Promise<Res
   const encoder = new TextEncoder();
   const body = new ReadableStream<Uint8Array>({
     async pull(controller) {
+      unread = 0;
       const text = await next();
       if (cancelled) return;
       if (text) controller.enqueue(encoder.encode(text));

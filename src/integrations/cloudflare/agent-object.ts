@@ -1,0 +1,118 @@
+import type { Agent } from "../../agent.ts";
+import type { Address } from "../../kernel/events.ts";
+import { threadKey } from "../../kernel/keys.ts";
+import type { Store } from "../../kernel/store.ts";
+import { durableObjectStore } from "../../stores/durable-object.ts";
+import { errorResponse } from "../http/errors.ts";
+import { addressOf, type RecoveryOptions, recover } from "../http/recover.ts";
+import { parsePath, type RouteOptions, respond } from "../http/routes.ts";
+import type { ObjectNamespace, ObjectState } from "./platform.ts";
+import { callStore, decode, STORE_URL, type StoreCall, shardedStore } from "./sharded-store.ts";
+
+/** How the Worker tells an object whose request it has let through. */
+export const OWNER_HEADER = "sele-owner";
+
+/** Holds the thread's address for as long as it has a run that should be going. */
+const RUNNING = "running";
+
+export interface ObjectOptions<Env> extends RecoveryOptions, Omit<RouteOptions, "waitUntil"> {
+  /** Creates the agent, once in each object. It must use the store that it is given. */
+  agent(store: Store, env: Env): Agent;
+  /** The binding of the object's class. */
+  namespace(env: Env): ObjectNamespace;
+  /** Builds a thread's `context`, for a request and for an alarm alike. */
+  context?(thread: Required<Address>, env: Env): unknown;
+  /** While a run is going, an alarm checks on it this often, in milliseconds. Default 10,000. */
+  alarmEvery?: number;
+}
+
+/** One thread, or what one owner's threads share. */
+export class AgentObject<Env> {
+  readonly #state: ObjectState;
+  readonly #env: Env;
+  readonly #options: ObjectOptions<Env>;
+  readonly #local: Store;
+  #created?: Agent;
+
+  constructor(state: ObjectState, env: Env, options: ObjectOptions<Env>) {
+    this.#state = state;
+    this.#env = env;
+    this.#options = options;
+    this.#local = durableObjectStore(state.storage);
+  }
+
+  async fetch(request: Request): Promise<Response> {
+    if (request.url === STORE_URL) return this.#serveStore(decode(await request.text()));
+    try {
+      const owner = decodeURIComponent(request.headers.get(OWNER_HEADER) as string);
+      const { threadId } = parsePath(request, this.#options.basePath);
+      const context = threadId && (await this.#contextOf({ owner, threadId }));
+      const options = { ...this.#options, waitUntil: (run: Promise<unknown>) => this.#state.waitUntil(run) };
+      const response = await respond(this.#agent, request, { owner, context }, options);
+      if (request.method === "DELETE") await this.#vacate();
+      return response;
+    } catch (error) {
+      return errorResponse(error, this.#options.onError);
+    }
+  }
+
+  /** Keeps a running object from being evicted as idle, and resumes the run of one that was evicted anyway. */
+  async alarm(): Promise<void> {
+    const { storage } = this.#state;
+    const address = storage.kv.get<Required<Address>>(RUNNING);
+    if (!address) return;
+    const context = await this.#contextOf(address);
+    const thread = this.#agent.thread(address.threadId, { owner: address.owner, context });
+    await recover(thread, this.#options);
+    if (thread.state.status === "running") await this.#setAlarm();
+    else storage.kv.delete(RUNNING);
+  }
+
+  /** Created on demand, since an owner's object mostly just stores. */
+  get #agent(): Agent {
+    if (this.#created) return this.#created;
+    const { id, storage } = this.#state;
+    const store = shardedStore(this.#local, this.#options.namespace(this.#env), id);
+    this.#created = this.#options.agent(store, this.#env);
+    // An object's writes are stored before anything leaves it, so no effect of a run comes before its alarm.
+    this.#created.on("*", ({ type, owner = "", threadId }) => {
+      if (!type.startsWith("run_") || !this.#hosts({ owner, threadId })) return;
+      if (type === "run_start" || type === "run_resume") {
+        storage.kv.put(RUNNING, { owner, threadId });
+        return this.#setAlarm();
+      }
+      storage.kv.delete(RUNNING);
+      return storage.deleteAlarm();
+    });
+    return this.#created;
+  }
+
+  /** A tool may run another thread from here, which must not disturb this one's alarm. */
+  #hosts({ owner, threadId }: Required<Address>): boolean {
+    return this.#options.namespace(this.#env).idFromName(threadKey(owner, threadId)).equals(this.#state.id);
+  }
+
+  #contextOf(address: Required<Address>): unknown {
+    return this.#options.context?.(address, this.#env);
+  }
+
+  #setAlarm(): Promise<void> {
+    return this.#state.storage.setAlarm(Date.now() + (this.#options.alarmEvery ?? 10_000));
+  }
+
+  async #serveStore(call: StoreCall): Promise<Response> {
+    const value = await callStore(this.#local, call);
+    // A fork writes into this thread from another object, and someone may be watching it already.
+    if (this.#created && call.method === "write" && call.key.startsWith("t/")) {
+      const { owner, threadId } = addressOf(call.key);
+      await this.#created.thread(threadId, { owner }).load();
+    }
+    return Response.json({ value });
+  }
+
+  /** An object whose storage was only emptied still exists, and is billed for. */
+  async #vacate(): Promise<void> {
+    const { storage } = this.#state;
+    if (![...storage.kv.list({ limit: 1 })].length) await storage.deleteAll();
+  }
+}

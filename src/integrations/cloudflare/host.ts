@@ -1,0 +1,92 @@
+import type { Agent } from "../../agent.ts";
+import { SeleError } from "../../kernel/errors.ts";
+import { listingKey, threadKey } from "../../kernel/keys.ts";
+import { requireAuthorize, type Verdict } from "../http/authorize.ts";
+import { readBytes } from "../http/body.ts";
+import { connect } from "../http/connect.ts";
+import type { CorsOptions } from "../http/cors.ts";
+import { guard } from "../http/guard.ts";
+import { parsePath } from "../http/routes.ts";
+import { AgentObject, type ObjectOptions, OWNER_HEADER } from "./agent-object.ts";
+import { type ObjectState, sendTo } from "./platform.ts";
+import { homeOf } from "./sharded-store.ts";
+
+export interface HostOptions<Env> extends ObjectOptions<Env> {
+  /** Gives the owner whose threads the request may touch, or nothing to refuse it. */
+  authorize(request: Request, env: Env): Owner | Promise<Owner>;
+  cors?: CorsOptions;
+}
+
+type Owner = Exclude<Verdict, object>;
+
+export interface AgentHost<Env> {
+  /** The Durable Object class. Export it under the name that the binding and its migration use. */
+  AgentObject: new (
+    state: ObjectState,
+    env: Env,
+  ) => { fetch(request: Request): Promise<Response>; alarm(): Promise<void> };
+  /** The routes of `createHandler`, each served by the object that it is about. */
+  fetch(request: Request, env: Env): Promise<Response>;
+  /** One owner's threads, for the Worker's own code: a cron trigger, a queue or a webhook. */
+  connect(env: Env, owner: string): Agent;
+}
+
+/**
+ * Hosts an agent on Cloudflare Workers, with a Durable Object for each thread and one for each owner.
+ *
+ * @example
+ * const host = hostAgent({
+ *   agent: (store, env: Env) => createAgent({ model: anthropic({ apiKey: env.ANTHROPIC_API_KEY }), store }),
+ *   namespace: (env) => env.AGENT,
+ *   authorize: (request, env) => userIdOf(request, env),
+ * });
+ * export const AgentObject = host.AgentObject;
+ * export default { fetch: host.fetch };
+ */
+export function hostAgent<Env>(options: HostOptions<Env>): AgentHost<Env> {
+  requireAuthorize(options?.authorize);
+
+  async function route(request: Request, env: Env, owner: string): Promise<Response> {
+    const namespace = options.namespace(env);
+    if (!namespace) {
+      throw new SeleError(
+        "invalid_config",
+        "namespace gave no binding. Check durable_objects in the wrangler configuration.",
+      );
+    }
+    const { threadId } = parsePath(request, options.basePath);
+    const home = homeOf(threadId ? threadKey(owner, threadId) : listingKey(owner)) as string;
+    const { pathname, search } = new URL(request.url);
+    const headers = new Headers(request.headers);
+    headers.set(OWNER_HEADER, encodeURIComponent(owner));
+    // Read here, so that a body that is too large or too slow never reaches an object.
+    const body = request.body && ((await readBytes(request, options.maxBodyBytes)) as BodyInit);
+    return sendTo(
+      namespace,
+      home,
+      new Request(`https://agent${pathname}${search}`, { method: request.method, headers, body }),
+    );
+  }
+
+  return {
+    AgentObject: class extends AgentObject<Env> {
+      constructor(state: ObjectState, env: Env) {
+        super(state, env, options);
+      }
+    },
+    fetch: (request, env) =>
+      guard({ ...options, authorize: () => options.authorize(request, env) }, (_, { owner }) =>
+        route(request, env, owner).catch(whenReset),
+      )(request),
+    connect: (env, owner) =>
+      connect(`https://agent${`/${options.basePath ?? ""}`.replace(/\/+/g, "/")}`, {
+        fetch: (url, init) => route(new Request(url, init), env, owner),
+      }),
+  };
+}
+
+/** A deploy resets the objects under the requests that are in flight. The client then tries again. */
+function whenReset(cause: unknown): never {
+  if (!(cause as { retryable?: boolean }).retryable) throw cause;
+  throw new SeleError("network", "The thread's object is restarting.", { cause });
+}

@@ -1,0 +1,26 @@
+import type { ObjectStorage } from "../../stores/durable-object.ts";
+
+// What Sele uses of the Workers runtime, so that it compiles and loads without it.
+
+export interface ObjectId {
+  equals(other: ObjectId): boolean;
+}
+
+export interface ObjectNamespace {
+  idFromName(name: string): ObjectId;
+  get(id: ObjectId): { fetch(request: unknown): Promise<unknown> };
+}
+
+export interface ObjectState {
+  id: ObjectId;
+  storage: ObjectStorage & {
+    setAlarm(time: number): Promise<void>;
+    deleteAlarm(): Promise<void>;
+    deleteAll(): Promise<void>;
+  };
+  waitUntil(work: Promise<unknown>): void;
+}
+
+/** A stub that has failed stays broken, so each request takes a new one. */
+export const sendTo = (namespace: ObjectNamespace, name: string, request: Request): Promise<Response> =>
+  namespace.get(namespace.idFromName(name)).fetch(request) as Promise<Response>;

@@ -1,0 +1,42 @@
+import type { SeleError } from "../../kernel/errors.ts";
+import type { Address } from "../../kernel/events.ts";
+import { ignore } from "../../kernel/limiter.ts";
+import type { Thread } from "../../kernel/thread.ts";
+import type { OnError } from "./errors.ts";
+
+export interface RecoveryOptions {
+  /** How many times in a row a run is resumed without storing anything, before it is left. Default 5. */
+  attempts?: number;
+  onError?: OnError;
+}
+
+/** The thread that a key from `threadKey` belongs to. */
+export function addressOf(key: string): Required<Address> {
+  const [, owner = "", threadId = ""] = key.split("/", 3).map(decodeURIComponent);
+  return { owner, threadId };
+}
+
+/**
+ * Resumes the thread's run if it was interrupted, and resolves once that is stored or has failed. The journal
+ * is the count of attempts: each leaves a `run_resume`, and anything after one is progress.
+ */
+export async function recover(thread: Thread, options: RecoveryOptions): Promise<void> {
+  const { attempts = 5, onError = console.error } = options;
+  const { status, events } = await thread.load();
+  if (status !== "interrupted") return;
+  const fruitless = events.length - 1 - events.findLastIndex(({ type }) => type !== "run_resume");
+  if (fruitless >= attempts) {
+    return onError(
+      new Error(`The thread "${thread.id}" stays interrupted: ${fruitless} attempts made no progress.`),
+    );
+  }
+
+  let stopListening = ignore;
+  const opened = new Promise((resolve) => (stopListening = thread.on("run_resume", resolve)));
+  const result = thread.resume().catch((error: SeleError) => {
+    // Someone else got there first.
+    if (error.code !== "thread_busy") onError(error);
+  });
+  await Promise.race([opened, result]);
+  stopListening();
+}

@@ -1,0 +1,96 @@
+import { randomId } from "../../kernel/keys.ts";
+import { ignore, limiter } from "../../kernel/limiter.ts";
+import type { Channel } from "../../kernel/store.ts";
+import type { Kv } from "./kv.ts";
+
+// A topic is a numbered log of notes that expire, with its latest number beside it. `kv.watch` would not do: it
+// skips values, and on a database file it hears only its own process.
+
+/** Messages gather for this long and share one write, so that a reply's tokens cost a few writes a second. */
+const GATHER = 100;
+const EXPIRY = { expireIn: 60_000 };
+const NOTE_LENGTH = 30_000;
+const NOTES_AT_ONCE = 10;
+
+type Listener = (message: unknown) => void;
+
+export function kvChannel(kv: Kv, space: string, pollInterval: number): Channel {
+  const outboxes = new Map<string, string[]>();
+  const listeners = new Map<string, Set<Listener>>();
+  const inTurn = limiter(1);
+  let sender: string | undefined;
+
+  const latestKey = (topic: string) => [space, "latest", topic];
+  const noteKey = (topic: string, number: number) => [space, "note", topic, number];
+
+  /** A reader gets the text whole, because its notes are written together. */
+  async function append(topic: string, text: string): Promise<void> {
+    for (let done = false; !done; ) {
+      const latest = await kv.get<number>(latestKey(topic));
+      const atomic = kv.atomic().check(latest);
+      // The clock keeps numbers rising after the latest has expired.
+      let number = Math.max(latest.value ?? 0, Date.now());
+      for (let start = 0; start < text.length; start += NOTE_LENGTH) {
+        atomic.set(noteKey(topic, ++number), text.slice(start, start + NOTE_LENGTH), EXPIRY);
+      }
+      done = (await atomic.set(latestKey(topic), number, EXPIRY).commit()).ok;
+    }
+  }
+
+  async function flush(topic: string): Promise<void> {
+    const messages = outboxes.get(topic) ?? [];
+    outboxes.delete(topic);
+    sender ??= randomId();
+    let text = "";
+    for (const message of messages) {
+      const line = `${sender} ${message}\n`;
+      if (line.length > NOTE_LENGTH * NOTES_AT_ONCE) continue;
+      if (text.length + line.length > NOTE_LENGTH * NOTES_AT_ONCE) {
+        await append(topic, text);
+        text = "";
+      }
+      text += line;
+    }
+    if (text) await append(topic, text);
+  }
+
+  /** Passes on what others have posted since the note `seen`, and gives the latest note's number. */
+  async function receive(topic: string, seen: number | undefined, group: Set<Listener>): Promise<number> {
+    const latest = (await kv.get<number>(latestKey(topic))).value ?? 0;
+    if (seen === undefined) return latest;
+    if (latest <= seen) return seen;
+    let text = "";
+    const range = { start: noteKey(topic, seen + 1), end: noteKey(topic, latest + 1) };
+    for await (const { value } of kv.list<string>(range)) text += value;
+    for (const line of text.split("\n")) {
+      const [, from, message] = /^(\w+) (.+)$/s.exec(line) ?? [];
+      if (message && from !== sender) for (const listener of group) listener(JSON.parse(message));
+    }
+    return latest;
+  }
+
+  async function poll(topic: string, group: Set<Listener>): Promise<void> {
+    for (let seen: number | undefined; group.size; ) {
+      seen = await receive(topic, seen, group).catch(() => seen);
+      await new Promise((resolve) => setTimeout(resolve, pollInterval));
+    }
+  }
+
+  return {
+    post(topic, message) {
+      const outbox = outboxes.get(topic) ?? [];
+      outbox.push(JSON.stringify(message));
+      if (outbox.length === 1) setTimeout(() => inTurn(() => flush(topic)).catch(ignore), GATHER);
+      outboxes.set(topic, outbox);
+      for (const listener of listeners.get(topic) ?? []) listener(message);
+    },
+
+    listen(topic, listener) {
+      const group = listeners.get(topic)?.add(listener) ?? new Set([listener]);
+      if (!listeners.has(topic)) void poll(topic, group);
+      listeners.set(topic, group);
+      // A later listener starts a poll of its own, and so is not told to abort by a note from before its time.
+      return () => void (group.delete(listener) && !group.size && listeners.delete(topic));
+    },
+  };
+}

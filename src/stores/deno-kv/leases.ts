@@ -1,0 +1,65 @@
+import { randomId } from "../../kernel/keys.ts";
+import { ignore, limiter } from "../../kernel/limiter.ts";
+import type { Locks } from "../../kernel/store.ts";
+import type { Kv } from "./kv.ts";
+
+interface Lease {
+  holder: string;
+  until: number;
+}
+
+export interface Leases extends Locks {
+  /** @internal Visits each name whose holder died, and then forgets it unless `visit` has taken the lease meanwhile. */
+  visitAbandoned(visit: (name: string) => Promise<void>, onError: (error: unknown) => void): Promise<void>;
+}
+
+const isLive = (lease: Lease | null) => lease !== null && lease.until > Date.now();
+
+/** Locks that their holder renews, and that end `duration` after it stops. */
+export function leases(kv: Kv, space: string, duration: number): Leases {
+  const prefix = [space, "lease"];
+  let visiting: string | undefined;
+  return {
+    held: async (name) => isLive((await kv.get<Lease>([...prefix, name])).value),
+
+    async acquire(name) {
+      const key = [...prefix, name];
+      const holder = randomId();
+      const found = await kv.get<Lease>(key);
+      if (isLive(found.value)) return undefined;
+      const claim = kv
+        .atomic()
+        .check(found)
+        .set(key, { holder, until: Date.now() + duration });
+      if (!(await claim.commit()).ok) return undefined;
+
+      // A dead holder's run may still be open, so its trace stays until it has been visited.
+      const keepTrace = found.value !== null && name !== visiting;
+
+      // A holder that stalled and lost its lease leaves the new one alone. The journal refuses its next write.
+      const inTurn = limiter(1);
+      const change = (until?: number) =>
+        inTurn(async () => {
+          const entry = await kv.get<Lease>(key);
+          if (entry.value?.holder !== holder) return;
+          const atomic = kv.atomic().check(entry);
+          await (until === undefined ? atomic.delete(key) : atomic.set(key, { holder, until })).commit();
+        });
+      const renewal = setInterval(() => change(Date.now() + duration).catch(ignore), duration / 3);
+      return () => {
+        clearInterval(renewal);
+        return change(keepTrace ? 0 : undefined);
+      };
+    },
+
+    async visitAbandoned(visit, onError) {
+      for await (const entry of kv.list<Lease>({ prefix })) {
+        if (isLive(entry.value)) continue;
+        const forget = () => kv.atomic().check(entry).delete(entry.key).commit();
+        visiting = entry.key.at(-1) as string;
+        await visit(visiting).then(forget, onError);
+        visiting = undefined;
+      }
+    },
+  };
+}

@@ -1,0 +1,87 @@
+import { SeleError } from "../../kernel/errors.ts";
+import type { Store } from "../../kernel/store.ts";
+import { chunked, type Database } from "../chunked.ts";
+import { kvChannel } from "./channel.ts";
+import type { Kv } from "./kv.ts";
+import { type Leases, leases } from "./leases.ts";
+
+export interface DenoKvOptions {
+  /** The first part of every key. Default `sele`. */
+  name?: string;
+  /** How long a dead process keeps its threads, in milliseconds. Default 10,000. */
+  lease?: number;
+  /** How often a thread that is running or watched looks for word from other processes. Default 250 ms. */
+  poll?: number;
+}
+
+export interface DenoKvStore extends Store {
+  locks: Leases;
+}
+
+// A value may take 65,536 bytes and a commit 819,200, keys included. A code unit takes two bytes at most.
+const LIMITS = { value: 30_000, update: 300_000 };
+const MAX_CHECKS = 100;
+const MAX_MUTATIONS = 1000;
+
+function database(kv: Kv, name: string): Database {
+  const keyOf = (key: string) => [name, "data", key];
+  return {
+    limits: LIMITS,
+    get: async (key) => (await kv.get<string>(keyOf(key))).value ?? undefined,
+
+    async list(prefix, { after = "", limit = Infinity } = {}) {
+      // Keys are ASCII, so every key with this prefix sorts below `end`.
+      const [start, end] = [after < prefix ? prefix : `${after}\u0001`, `${prefix}\uffff`];
+      const entries: [string, string][] = [];
+      if (start >= end || limit < 1) return entries;
+      const options = { limit: limit < Infinity ? limit : undefined, batchSize: Math.min(limit, 100) };
+      for await (const { key, value } of kv.list<string>({ start: keyOf(start), end: keyOf(end) }, options)) {
+        entries.push([key.at(-1) as string, value]);
+      }
+      return entries;
+    },
+
+    async update(keys, decide) {
+      for (;;) {
+        const entries = await Promise.all(keys.map((key) => kv.get<string>(keyOf(key))));
+        const changes = decide(entries.map(({ value }) => value ?? undefined));
+        if (!changes) return false;
+        const { put = [], delete: remove = [] } = changes;
+        if (put.length + remove.length > MAX_MUTATIONS) {
+          throw new SeleError(
+            "store_error",
+            `Deno KV changes at most ${MAX_MUTATIONS} keys at once. Write fewer files in one step.`,
+          );
+        }
+        // Only a step that writes many files has more keys, and their first key's `expect` covers the rest.
+        const atomic = kv.atomic().check(...entries.slice(0, MAX_CHECKS));
+        for (const key of remove) atomic.delete(keyOf(key));
+        for (const [key, value] of put) atomic.set(keyOf(key), value);
+        if ((await atomic.commit()).ok) return true;
+      }
+    },
+  };
+}
+
+/**
+ * Keeps threads in Deno KV. Processes that share the database share its threads, and never run one at once.
+ *
+ * @example
+ * const agent = createAgent({ model, store: denoKvStore(await Deno.openKv()) });
+ */
+export function denoKvStore(kv: Kv, options: DenoKvOptions = {}): DenoKvStore {
+  const { name = "sele", lease = 10_000, poll = 250 } = options;
+  if (typeof kv?.atomic !== "function") {
+    throw new SeleError(
+      "invalid_config",
+      "denoKvStore takes a database, as in denoKvStore(await Deno.openKv()).",
+    );
+  }
+  if (!(lease > 0 && poll > 0))
+    throw new SeleError("invalid_config", "lease and poll must be positive numbers.");
+  return {
+    ...chunked(database(kv, name)),
+    locks: leases(kv, name, lease),
+    channel: kvChannel(kv, name, poll),
+  };
+}

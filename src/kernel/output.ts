@@ -6,6 +6,8 @@ import { type Checked, checkerFor, type Schema } from "./schema.ts";
 import type { OutputOptions } from "./strategy.ts";
 import { think } from "./think.ts";
 
+const CUT_OFF = "it was cut off at the output limit (maxTokens), so it must be shorter.";
+
 /** One step that adds a user message. `input` is not called on replay. */
 export async function say(frame: Frame, input: () => Input): Promise<void> {
   await frame.step("message", (step) => {
@@ -45,8 +47,9 @@ export async function structuredAnswer(frame: Frame, options: OutputOptions<Sche
   for (;;) {
     const replayedUpTo = frame.run.host.journal.seq;
     const reply = await think(frame, preamble);
-    const { value, problem } = await parseOutput(textOf(reply.content), options);
-    if (problem === undefined) return value;
+    const checked = await parseOutput(textOf(reply.content), options);
+    if (checked.problem === undefined) return checked.value;
+    const problem = reply.stop === "length" ? CUT_OFF : checked.problem;
     // Giving up happens inside the step, so that it is recorded if the strategy catches it.
     await say(frame, () => {
       // Only new replies use up repairs, so that resuming after `invalid_output` gives the model fresh tries.

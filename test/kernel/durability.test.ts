@@ -157,7 +157,10 @@ test("after a failed write the same handle resumes, whether or not the write was
       store: { ...inner, write },
       tools: [simple("send", () => ++sent)],
     }).thread("t");
-    await expect(thread.run("Go.")).rejects.toMatchObject({ code: "store_error", message: /Disk trouble/ });
+    await expect(thread.run("Go.")).rejects.toMatchObject({
+      code: "store_error",
+      message: expect.stringMatching(/Disk trouble/),
+    });
     expect(thread.state.status).toBe("interrupted");
     expect([(await thread.resume()).text, sent]).toEqual(["Done.", 1]);
   }

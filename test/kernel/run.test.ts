@@ -326,9 +326,18 @@ describe("output", () => {
   );
 
   test("is repaired a bounded number of times, and resume tries again", async () => {
-    const model = scriptedModel(["three", '{"total":"3"}', "{", "no", '{"total":3}']);
+    const model = scriptedModel([
+      "three",
+      '{"total":"3"}',
+      { text: "{", stop: "length" },
+      "no",
+      '{"total":3}',
+    ]);
     const thread = createAgent({ model, output }).thread("t");
-    await expect(thread.run("Add.")).rejects.toMatchObject({ code: "invalid_output" });
+    await expect(thread.run("Add.")).rejects.toMatchObject({
+      code: "invalid_output",
+      message: expect.stringContaining("cut off"),
+    });
     expect(model.requests).toHaveLength(3);
     expect(lastText(model.requests[2])).toMatch(/\/total: .*number/);
     expect(await thread.resume()).toMatchObject({

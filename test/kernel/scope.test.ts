@@ -112,7 +112,10 @@ describe("replay", () => {
         .catch((error) => error.message);
       return `${message} ${await scope.step("y", fatal)}`;
     });
-    await expect(open().run("Go.")).rejects.toMatchObject({ code: "strategy_failed", message: /Second/ });
+    await expect(open().run("Go.")).rejects.toMatchObject({
+      code: "strategy_failed",
+      message: expect.stringMatching(/Second/),
+    });
     expect((await open().resume()).text).toBe("The strategy failed: First. fine");
     expect(caught).toHaveBeenCalledOnce();
   });

@@ -214,3 +214,13 @@ describe("the reflections file", () => {
     expect(await thread.files.list()).toEqual([]);
   });
 });
+
+test("an actor that goes round in circles fails its trial, and the next one learns from it", async () => {
+  const model = scriptedModel(({ tools, messages }) => {
+    if (!tools.length) return "Stop listing.";
+    return JSON.stringify(messages).includes("Stop listing.") ? "Done." : { calls: [{ name: "ls" }] };
+  });
+  const thread = createAgent({ model, strategy: reflexion({ evaluate: () => true }) }).thread("t");
+  expect((await thread.run("Go.")).text).toBe("Done.");
+  expect(thread.state.trials.map(({ passed }) => passed)).toEqual([false, true]);
+});

@@ -3,7 +3,20 @@ import { defineConfig } from "vitest/config";
 
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
+// Cross-origin isolation lets the in-tab model use every core. demo/web/public/_headers asks static hosts for the same.
+const headers = {
+  "cross-origin-opener-policy": "same-origin",
+  "cross-origin-embedder-policy": "credentialless",
+};
+
 export default defineConfig({
+  root: here("demo/web"),
+  // Relative URLs, so that the built page works under any path.
+  base: "./",
+  cacheDir: here("node_modules/.vite"),
+  server: { headers, open: process.stdout.isTTY },
+  // The page's CSP allows no data: URL. The big chunks load only with the model that needs them.
+  build: { assetsInlineLimit: 0, chunkSizeWarningLimit: 1000 },
   // The demo and the tests import the package by name, as users do.
   resolve: {
     alias: [

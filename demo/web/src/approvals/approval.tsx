@@ -1,0 +1,146 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Decision, Files, Pending } from "sele";
+import { Code } from "../ui/code.tsx";
+import { asText, isRecord, messageOf } from "../ui/format.ts";
+import { Icon } from "../ui/icon.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Diff, type FileChange } from "./diff.tsx";
+import { InputEditor, type Plan, PlanEditor } from "./editors.tsx";
+
+const FILE_TOOLS = ["write_file", "edit_file", "delete_file"];
+
+interface Props {
+  pending: Pending;
+  files: Files;
+  /** Rejects if the kernel refuses the decision, which leaves the call pending. */
+  decide(decision: Decision): Promise<unknown>;
+}
+
+type Mode = "review" | "edit" | "reject";
+
+/** A call that waits for the visitor: to approve, edit or reject it, or to answer it. */
+export function Approval({ pending, files, decide }: Props) {
+  const { id, name, agent, needs } = pending;
+  const form = useRef<HTMLFormElement>(null);
+  const [mode, setMode] = useState<Mode>("review");
+  const [input, setInput] = useState(pending.input);
+  const [text, setText] = useState("");
+  const [error, setError] = useState<string>();
+  const asks = needs === "answer";
+  const isPlan = name === "plan" && isRecord(input) && Array.isArray(input.steps);
+  const { question, options } = (name === "ask_user" ? input : {}) as {
+    question?: string;
+    options?: string[];
+  };
+
+  // Focus goes to the card and not to Approve, so that a stray Enter approves nothing.
+  useEffect(() => {
+    if (mode !== "review") form.current?.querySelector<HTMLElement>("input, textarea")?.focus();
+    else if (document.activeElement === document.body) form.current?.focus({ preventScroll: true });
+  }, [mode]);
+
+  const send = (decision: Decision) => decide(decision).catch((error) => setError(messageOf(error)));
+
+  function submit(event: Event) {
+    event.preventDefault();
+    if (mode === "reject") send({ id, action: "reject", reason: text.trim() || undefined });
+    else if (mode === "edit") send({ id, action: "edit", input });
+    else send(asks ? { id, action: "answer", value: text } : { id, action: "approve" });
+  }
+
+  function switchTo(mode: Mode) {
+    setMode(mode);
+    setInput(pending.input);
+    setText("");
+    setError(undefined);
+  }
+
+  function body() {
+    if (isPlan) return mode === "edit" && <PlanEditor value={input as unknown as Plan} onChange={setInput} />;
+    if (question) return <p class="plain">{question}</p>;
+    if (!isRecord(input)) return <Code text={asText(input, 2)} colour />;
+    const diff = FILE_TOOLS.includes(name) && (
+      <Diff files={files} name={name} input={input as unknown as FileChange} />
+    );
+    return (
+      <>
+        {diff}
+        {mode === "edit" ? (
+          <InputEditor value={input} onChange={setInput} />
+        ) : (
+          !diff && <Arguments input={input} />
+        )}
+      </>
+    );
+  }
+
+  const title = isPlan ? "Run this plan?" : asks ? "The agent needs an answer" : `Allow ${name}?`;
+  const confirm = { review: asks ? "Answer" : "Approve", edit: "Approve with edits", reject: "Reject" }[mode];
+  return (
+    <form ref={form} class="approval" aria-label={title} tabIndex={-1} onSubmit={submit}>
+      <header>
+        <h2>{title}</h2>
+        <span>{agent === "main" ? "The run is paused and saved" : `Asked by ${agent}`}</span>
+      </header>
+      {body()}
+      {mode === "review" && options && (
+        <div class="actions">
+          {options.map((value) => (
+            <button
+              key={value}
+              type="button"
+              class="button"
+              onClick={() => send({ id, action: "answer", value })}
+            >
+              {value}
+            </button>
+          ))}
+        </div>
+      )}
+      {(mode === "reject" || asks) && (
+        <label class="field">
+          <span>{mode === "reject" ? "Tell the agent why (optional)" : "Your answer"}</span>
+          <input
+            type="text"
+            required={mode !== "reject"}
+            value={text}
+            onInput={(event) => setText(event.currentTarget.value)}
+          />
+        </label>
+      )}
+      {error && (
+        <Notice tone="error" title="Not accepted">
+          {error}
+        </Notice>
+      )}
+      <div class="actions">
+        <button type="submit" class="button primary">
+          <Icon name={mode === "reject" ? "close" : "check"} /> {confirm}
+        </button>
+        {mode === "review" && !asks && isRecord(input) && (
+          <button type="button" class="button" onClick={() => switchTo("edit")}>
+            <Icon name="edit" /> Edit
+          </button>
+        )}
+        <button
+          type="button"
+          class="button"
+          onClick={() => switchTo(mode === "review" ? "reject" : "review")}
+        >
+          {mode === "review" ? "Reject…" : "Back"}
+        </button>
+      </div>
+    </form>
+  );
+}
+
+const Arguments = ({ input }: { input: Record<string, unknown> }) => (
+  <dl class="arguments">
+    {Object.entries(input).map(([name, value]) => (
+      <div key={name}>
+        <dt>{name}</dt>
+        <dd>{asText(value, 2)}</dd>
+      </div>
+    ))}
+  </dl>
+);

@@ -1,0 +1,102 @@
+import { type Agent, type Model, SeleError } from "sele";
+import { saved } from "../ui/saved.ts";
+import { adviceFor } from "./advice.ts";
+
+/** What the visitor chose in the model dialog. */
+export interface Settings {
+  kind: "scripted" | "tab" | "claude" | "openai" | "worker";
+  /** The script skips its pauses. */
+  fast?: boolean;
+  model?: string;
+  url?: string;
+  contextWindow?: number;
+  key?: string;
+  keepKey?: boolean;
+  file?: File;
+}
+
+/** With neither a model nor a remote agent, the tours' scripts stand in. */
+export interface Connection {
+  settings: Settings;
+  label: string;
+  model?: Model;
+  remote?: Pick<Agent, "thread" | "threads">;
+  /** Frees the memory of a model in the tab. */
+  release?(): void;
+}
+
+export interface Progress {
+  stage: string;
+  loaded?: number;
+  total?: number;
+}
+
+export interface Attempt {
+  signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+}
+
+export const scripted = (fast?: boolean): Connection => ({
+  settings: { kind: "scripted", fast },
+  label: "Scripted model",
+});
+
+/** Each adapter is a download of its own, made when it is chosen. */
+export async function connectTo(settings: Settings, attempt: Attempt = {}): Promise<Connection> {
+  const { kind, model = "", url = "", key: apiKey, contextWindow, file } = settings;
+  switch (kind) {
+    case "scripted":
+      return scripted(settings.fast);
+    case "tab": {
+      const { inTabModel } = await import("./in-tab.ts");
+      return { settings, label: model, ...(await inTabModel(model, file ?? url, attempt)) };
+    }
+    case "claude": {
+      const { anthropic } = await import("sele/anthropic");
+      // The key is the visitor's own. A page that brings one should keep it on a server.
+      return { settings, label: model, model: anthropic({ model, apiKey, dangerouslyAllowBrowser: true }) };
+    }
+    case "openai": {
+      const { openai } = await import("sele/openai");
+      return { settings, label: model, model: openai({ model, apiKey, baseURL: url, contextWindow }) };
+    }
+    case "worker": {
+      const { connect } = await import("sele/http");
+      const remote = connect(url, { headers: { authorization: `Bearer ${apiKey}` } });
+      return { settings, label: new URL(url).host, remote };
+    }
+  }
+}
+
+/** Makes the smallest request there is, so that a wrong key or address shows now. Throws what to do about it. */
+export async function verify({ settings, model, remote }: Connection, signal: AbortSignal): Promise<void> {
+  if (settings.kind === "tab") return;
+  const answered = new AbortController();
+  try {
+    await remote?.threads({ limit: 1 });
+    await model?.generate(
+      {
+        system: "",
+        messages: [{ role: "user", content: [{ type: "text", text: "Say OK." }] }],
+        tools: [],
+        signal: AbortSignal.any([signal, answered.signal]),
+      },
+      () => answered.abort(),
+    );
+  } catch (error) {
+    if (answered.signal.aborted || signal.aborted) return;
+    throw error instanceof SeleError ? new Error(await adviceFor(error, settings)) : error;
+  }
+}
+
+const stored = saved<Settings & { lacksKey?: boolean }>("model");
+
+export function remember({ key, file, ...settings }: Settings): void {
+  stored.set(settings.keepKey ? { ...settings, key } : { ...settings, lacksKey: !!key });
+}
+
+/** The last visit's settings, and whether they are enough to connect without asking. */
+export function recall(): { settings: Settings; complete: boolean } {
+  const { lacksKey, ...settings } = stored.get() ?? { kind: "scripted" };
+  return { settings, complete: !lacksKey && settings.kind !== "tab" };
+}

@@ -1,0 +1,92 @@
+import { Wllama } from "@wllama/wllama";
+import wasmUrl from "@wllama/wllama/esm/wasm/wllama.wasm?url";
+import { openai } from "sele/openai";
+import { messageOf } from "../ui/format.ts";
+import type { Attempt, Connection } from "./connection.ts";
+
+const CONTEXT_WINDOW = 8192;
+const MAX_FILE_SIZE = 2 ** 31;
+
+/** Loads a GGUF model, from a file or a URL, into llama.cpp compiled to WebAssembly. */
+export async function inTabModel(
+  name: string,
+  source: File | string,
+  attempt: Attempt,
+): Promise<Pick<Connection, "model" | "release">> {
+  const { signal, onProgress } = attempt;
+  // llama.cpp logs hundreds of lines, many as errors, while it loads a sound model.
+  const log = console.debug;
+  const wllama = new Wllama({ default: wasmUrl }, { logger: { debug() {}, log, warn: log, error: log } });
+  // Its fallback for older browsers comes from a CDN, and this page runs only its own code.
+  wllama.setCompat(null);
+  const release = () => void wllama.exit().catch(log);
+
+  const files = typeof source === "string" ? await download(wllama, source, attempt) : [source];
+  await checkGguf(files[0] as Blob);
+  onProgress?.({ stage: "Starting the model" });
+  try {
+    await wllama.loadModel(files, {
+      n_ctx: CONTEXT_WINDOW,
+      n_parallel: 1,
+      jinja: true,
+      default_template_kwargs: { enable_thinking: false },
+    });
+    signal?.throwIfAborted();
+  } catch (cause) {
+    release();
+    throw new Error(
+      `The model did not start (${messageOf(cause)}). Try a smaller one, in a recent Chrome or Edge.`,
+    );
+  }
+
+  // wllama speaks Chat Completions, so the stock adapter needs only a `fetch` that never leaves the tab.
+  const model = openai({
+    model: name,
+    baseURL: "/in-tab",
+    contextWindow: CONTEXT_WINDOW,
+    maxTokens: 1024,
+    idleTimeout: Infinity,
+    options: { temperature: 0.2 },
+    fetch: async (_, request) => complete(wllama, request),
+  });
+  return { model, release };
+}
+
+/** The browser keeps the download, so a second visit starts at once. */
+async function download(wllama: Wllama, url: string, { signal, onProgress }: Attempt): Promise<Blob[]> {
+  try {
+    const model = await wllama.modelManager.getModelOrDownload(
+      { url },
+      { signal, progressCallback: (bytes) => onProgress?.({ stage: "Downloading", ...bytes }) },
+    );
+    return await model.open();
+  } catch (cause) {
+    throw new Error(
+      `The download failed (${messageOf(cause)}). Check your connection and free disk space, or pick a GGUF file.`,
+    );
+  }
+}
+
+async function checkGguf(file: Blob): Promise<void> {
+  if ((await file.slice(0, 4).text()) !== "GGUF")
+    throw new Error("That is not a GGUF model. Pick a .gguf file.");
+  if (file.size >= MAX_FILE_SIZE) throw new Error("A model in a tab must be under 2 GB. Pick a smaller one.");
+}
+
+function complete(wllama: Wllama, { body, signal }: RequestInit): Response {
+  const events = new ReadableStream<string>({
+    async start(controller) {
+      const send = (data: string) => controller.enqueue(`data: ${data}\n\n`);
+      try {
+        const onData = (chunk: unknown) => send(JSON.stringify(chunk));
+        await wllama.createChatCompletion({ ...JSON.parse(body as string), abortSignal: signal, onData });
+        send("[DONE]");
+      } catch (error) {
+        send(JSON.stringify({ error: { code: 400, message: messageOf(error) } }));
+      }
+      controller.close();
+    },
+  });
+  const headers = { "content-type": "text/event-stream" };
+  return new Response(events.pipeThrough(new TextEncoderStream()), { headers });
+}

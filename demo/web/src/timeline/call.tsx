@@ -1,0 +1,85 @@
+import type { ComponentChildren } from "preact";
+import { useContext } from "preact/hooks";
+import { type Decision, textOf } from "sele";
+import { Code } from "../ui/code.tsx";
+import { asText, isRecord, parseJson } from "../ui/format.ts";
+import { ActionsContext, Fold, Row, Tag, useLive } from "./row.tsx";
+import type { ItemOf } from "./timeline.ts";
+
+const PREVIEW = 240;
+const DECIDED = { approve: "Approved", edit: "Edited", reject: "Rejected", answer: "Answered" };
+
+export const DecisionTag = ({ decision }: { decision?: Decision }) =>
+  decision ? (
+    <Tag tone={decision.action === "reject" ? "failed" : "done"}>{DECIDED[decision.action]}</Tag>
+  ) : null;
+
+/** A value on one line, without its keys and punctuation. Opening the row shows all of it. */
+function inline(value: unknown, depth = 0): string {
+  if (typeof value !== "object" || value === null || depth > 1) return asText(value).slice(0, PREVIEW);
+  const parts = Object.values(value)
+    .slice(0, 12)
+    .map((each) => inline(each, depth + 1));
+  return parts.join(Array.isArray(value) ? "  |  " : " · ");
+}
+
+/** An action and its observation. `children` is the lane of the subagent that it started, if any. */
+export function Call({ item, children }: { item: ItemOf<"call">; children?: ComponentChildren }) {
+  const { call, decision, result, waiting } = item;
+  const input = decision?.action === "edit" ? decision.input : call.input;
+  const output = textOf(result?.content ?? []);
+  const json = /^[[{]/.test(output) ? parseJson(output) : undefined;
+  const task = children && isRecord(input) ? input : undefined;
+
+  const summary = (
+    <>
+      <span class="kind">{task ? "Subagent" : "Action"}</span>
+      <b class="tool-name">{task ? asText(task.subagent_type ?? "general-purpose") : call.name}</b>
+      <span class="excerpt">{inline(task?.description ?? input)}</span>
+      {waiting ? <Tag tone="running">Needs you</Tag> : <DecisionTag decision={decision} />}
+    </>
+  );
+  return (
+    <Row kind={task ? "subagent" : "action"} icon={task ? "branch" : waiting ? "pause" : "bolt"}>
+      <div class="card">
+        <Fold summary={summary} open={!!task}>
+          {() => children ?? <Code text={asText(input, 2)} colour />}
+        </Fold>
+        {!result && !waiting && !task && <Progress id={call.id} />}
+        {result && (!task || result.isError) && (
+          <Fold
+            class={result.isError ? "observation failed" : "observation"}
+            summary={
+              <>
+                <span class="kind">{result.isError ? "Error" : "Result"}</span>
+                <span class="excerpt">{inline(json ?? output) || "(empty)"}</span>
+              </>
+            }
+          >
+            {() => <Code text={asText(json ?? output, 2)} colour={json !== undefined} />}
+          </Fold>
+        )}
+        {result?.evicted && (
+          <p class="evicted">
+            Too large for the context, so it was moved to <FileLink path={result.evicted} />
+          </p>
+        )}
+      </div>
+    </Row>
+  );
+}
+
+function Progress({ id }: { id: string }) {
+  const { state } = useLive();
+  const call = state.status.startsWith("running") ? state.calls.find((call) => call.id === id) : undefined;
+  return call ? <p class="working">{asText(call.progress ?? "Running").slice(0, PREVIEW)}</p> : null;
+}
+
+export function FileLink({ path }: { path: string }) {
+  const actions = useContext(ActionsContext);
+  return (
+    <button type="button" class="link" onClick={() => actions?.openFile(path)}>
+      {path}
+    </button>
+  );
+}

@@ -1,0 +1,209 @@
+// Folds the flat journal into the tree that the page draws. Each event is read once, and marks only the items that
+// it changes, so a thread of thousands of events costs no more to update than a short one.
+import {
+  type Decision,
+  type DurableEvent,
+  type EventOf,
+  type PlanStep,
+  type ToolCall,
+  type TreeNode,
+  type Trial,
+  textOf,
+} from "sele";
+import { parseJson } from "../ui/format.ts";
+
+interface Versioned {
+  /** Rises when this, or anything inside it, changes. */
+  version: number;
+  parent?: Versioned;
+}
+
+/** The items of one agent, plan step or trial, in order. */
+export interface Lane extends Versioned {
+  items: Item[];
+}
+
+type Body =
+  | { kind: "user" | "steer" | "thought" | "answer"; text: string }
+  | { kind: "data"; replies: string[] }
+  | {
+      kind: "call";
+      call: ToolCall;
+      waiting?: boolean;
+      decision?: Decision;
+      result?: EventOf<"tool_result">;
+      lane?: Lane;
+    }
+  | { kind: "plan"; steps: PlanStep[]; revised: boolean; decision?: Decision }
+  | { kind: "step"; step: PlanStep; lane: Lane }
+  | { kind: "trial"; trial: Trial; lane: Lane }
+  | { kind: "tree"; nodes: TreeNode[] }
+  | { kind: "note"; event: EventOf<"compaction" | "warning" | "run_error" | "run_resume"> }
+  | { kind: "end"; event: EventOf<"run_end">; models: string[] };
+
+export type Item = Body & Versioned;
+export type ItemOf<Kind extends Item["kind"]> = Item & { kind: Kind };
+
+function touch(node?: Versioned): void {
+  for (; node; node = node.parent) node.version++;
+}
+
+function update<T extends Item>(item: T | undefined, change: Partial<T>): void {
+  if (item) touch(Object.assign(item, change));
+}
+
+function add<B extends Body>(lane: Lane, body: B): B & Versioned {
+  const item = { ...body, version: 0, parent: lane };
+  if ("lane" in item && item.lane) item.lane.parent = item;
+  lane.items.push(item);
+  touch(lane);
+  return item;
+}
+
+const newLane = (parent?: Versioned): Lane => ({ items: [], version: 0, parent });
+
+/** The latest item of a kind in the lane's current run. */
+function latest<Kind extends Item["kind"]>(lane: Lane, kind: Kind): ItemOf<Kind> | undefined {
+  const item = lane.items.findLast((item) => item.kind === kind || item.kind === "user");
+  return item?.kind === kind ? (item as ItemOf<Kind>) : undefined;
+}
+
+export class Timeline {
+  readonly root = newLane();
+  readonly #lanes = new Map<string, Lane>();
+  readonly #calls = new Map<string, ItemOf<"call">>();
+  readonly #checkpoints = new Map<string, ItemOf<"plan"> | undefined>();
+  readonly #models = new Set<string>();
+  #read = 0;
+  #paused = false;
+
+  catchUp(events: readonly DurableEvent[]): void {
+    for (; this.#read < events.length; this.#read++) this.#take(events[this.#read] as DurableEvent);
+  }
+
+  /** A scope with no lane of its own, such as a planner's, shows in the nearest one above it. */
+  laneOf(scope: string): Lane {
+    return (
+      this.#lanes.get(scope) ?? (scope ? this.laneOf(scope.slice(0, scope.lastIndexOf("/"))) : this.root)
+    );
+  }
+
+  #take(event: DurableEvent): unknown {
+    const lane = this.laneOf(event.scope);
+    switch (event.type) {
+      case "run_start":
+        this.#lanes.clear();
+        this.#models.clear();
+        this.#paused = false;
+        return add(lane, { kind: "user", text: textOf(event.content) });
+      case "steer":
+        return add(lane, { kind: "steer", text: event.text });
+      case "reply":
+        return this.#reply(lane, event);
+      case "message":
+        return (
+          event.source === "answer" && add(lane, { kind: "answer", text: textOf(event.message.content) })
+        );
+      case "tool_call":
+        return this.#call(lane, event.call);
+      case "pending":
+        if (event.name === "plan") this.#checkpoints.set(event.id, latest(lane, "plan"));
+        return update(this.#calls.get(event.id), { waiting: true });
+      case "decision":
+        update(this.#checkpoints.get(event.decision.id), { decision: event.decision });
+        return update(this.#calls.get(event.decision.id), { waiting: false, decision: event.decision });
+      case "tool_result":
+        return update(this.#calls.get(event.id), { waiting: false, result: event });
+      case "scope_start":
+        return this.#enter(lane, event);
+      case "run_pause":
+        this.#paused = true;
+        return;
+      case "run_resume":
+        if (!this.#paused) add(lane, { kind: "note", event });
+        this.#paused = false;
+        return;
+      case "compaction":
+      case "warning":
+      case "run_error":
+        return add(lane, { kind: "note", event });
+      case "run_end":
+        return add(lane, { kind: "end", event, models: [...this.#models] });
+      default:
+        return this.#structure(lane, event);
+    }
+  }
+
+  #call(lane: Lane, call: ToolCall): void {
+    // The todos have a place of their own.
+    if (call.name !== "write_todos") this.#calls.set(call.id, add(lane, { kind: "call", call }));
+  }
+
+  #reply(lane: Lane, { content, scope, model }: EventOf<"reply">): void {
+    this.#models.add(model);
+    const calls = content.filter((part) => part.type === "tool-call");
+    for (const part of content)
+      if (part.type === "reasoning" && part.text) add(lane, { kind: "thought", text: part.text });
+
+    const text = textOf(content);
+    const last = lane.items.at(-1);
+    // A strategy's own questions, for a plan or a score, come back as JSON and often by the dozen.
+    if (scope && typeof parseJson(text.replace(/^\s*```\w*|```\s*$/g, "")) === "object") {
+      if (last?.kind === "data") update(last, { replies: [...last.replies, text] });
+      else add(lane, { kind: "data", replies: [text] });
+    } else if (text.trim()) add(lane, { kind: calls.length ? "thought" : "answer", text });
+    for (const call of calls) this.#call(lane, call);
+  }
+
+  #enter(lane: Lane, { scope, callId }: EventOf<"scope_start">): void {
+    const call = this.#calls.get(callId ?? "");
+    const trial = latest(lane, "trial");
+    if (call) {
+      update(call, { lane: newLane(call) });
+      this.#lanes.set(scope, call.lane as Lane);
+    } else if (trial && scope.endsWith(`:trial-${trial.trial.trial}`)) this.#lanes.set(scope, trial.lane);
+  }
+
+  /** What strategies emit. A step's and a trial's events come from inside their own lanes. */
+  #structure(lane: Lane, event: DurableEvent): void {
+    const owner = lane.parent as Item | undefined;
+    if (event.type === "plan") {
+      const shown = latest(lane, "plan");
+      const ids = (steps: PlanStep[]) => steps.map(({ id, task }) => `${id} ${task}`).join();
+      const started = shown?.steps.some(({ status }) => status === "failed");
+      // A plan is sent again after an edit and when its steps have ended. Only a new one gets a new drawing.
+      const edited = shown?.decision?.action === "edit" && !started;
+      if (shown && (edited || ids(shown.steps) === ids(event.steps))) update(shown, { steps: event.steps });
+      else add(lane, { kind: "plan", steps: event.steps, revised: !!shown });
+    } else if (event.type === "plan_step") {
+      const own = this.#lanes.has(event.scope) && owner?.kind === "step" ? owner : undefined;
+      const plan = latest((own?.parent as Lane) ?? lane, "plan");
+      const planned = plan?.steps.find(({ id }) => id === event.id);
+      if (!plan || !planned) return;
+      const step = { ...planned, status: event.status, result: event.result };
+      update(plan, { steps: plan.steps.map((each) => (each === planned ? step : each)) });
+      if (own) update(own, { step });
+      else if (event.scope)
+        this.#lanes.set(event.scope, add(lane, { kind: "step", step, lane: newLane() }).lane);
+    } else if (event.type === "trial") {
+      add(lane, { kind: "trial", trial: { trial: event.trial }, lane: newLane() });
+    } else if (event.type === "score" && owner?.kind === "trial") {
+      const { score, passed, feedback } = event;
+      update(owner, { trial: { ...owner.trial, score, passed, feedback } });
+    } else if (event.type === "reflection" && owner?.kind === "trial") {
+      const last = lane.items.at(-1);
+      if (last?.kind === "answer" && last.text === event.text) lane.items.pop();
+      touch(lane);
+      update(owner, { trial: { ...owner.trial, reflection: event.text } });
+    } else if (event.type === "tree_node") {
+      const tree = latest(lane, "tree") ?? add(lane, { kind: "tree", nodes: [] as TreeNode[] });
+      update(tree, { nodes: [...tree.nodes, event.node] });
+      // The tree stays last, where it can be watched, and the calls that feed it gather above.
+      const [before, after] = [lane.items[lane.items.indexOf(tree) - 1], lane.items.at(-1)];
+      if (before?.kind === "data" && after?.kind === "data") {
+        update(before, { replies: [...before.replies, ...after.replies] });
+        lane.items.pop();
+      }
+    }
+  }
+}

@@ -1,0 +1,51 @@
+import { longTermMemory } from "../store.ts";
+import { call, play, promptOf, type Story, think } from "./script.ts";
+import { listProducts, onlyBuiltins, type Product } from "./shop.ts";
+import type { Tour } from "./tour.ts";
+
+const SEQUEL = "Which rope should I buy?";
+
+function* remember(): Story {
+  const written = yield think(
+    "This matters beyond this thread, so it belongs in my memory file.",
+    call("write_file", {
+      file_path: longTermMemory.memory[0],
+      content: "- Budget: at most €150 for one item.\n",
+    }),
+  );
+  if (written.failed) return "I have **not** saved that, so a new thread will know nothing of it.";
+  return "Saved. A new thread starts with none of this conversation, but it does read my memory file.";
+}
+
+function* recommend(system: string): Story {
+  const budget = Number(/Budget\D*(\d+)/i.exec(system)?.[1] ?? Infinity);
+  const ropes = yield think(
+    budget < Infinity ? `My memory file sets a budget of €${budget}.` : "My memory file names no budget.",
+    call("list_products", { kind: "rope" }),
+  );
+  const [best] = (ropes.value as Product[])
+    .filter(({ price }) => price <= budget)
+    .sort((a, b) => b.rating - a.rating);
+  if (!best) return `No rope fits the budget of €${budget} that you gave me earlier.`;
+  const among =
+    budget < Infinity ? `within the **€${budget}** budget that you gave me in another thread` : "we have";
+  return `Take the **${best.name}** at €${best.price}. Rated ${best.rating}, it is the best rope ${among}.`;
+}
+
+export const memory: Tour = {
+  id: "memory",
+  title: "Remember me",
+  label: "Memory",
+  blurb: "Saves a preference to a shared file, and acts on it in a brand new thread.",
+  prompt: "Remember that I never spend more than €150 on one item.",
+  hint: "Edit the budget before it is saved, then see what a new thread recommends.",
+  sequel: SEQUEL,
+  options: {
+    system: "You advise the customers of a climbing shop.",
+    tools: [listProducts],
+    builtins: onlyBuiltins("read_file", "write_file", "edit_file"),
+    ...longTermMemory,
+    interruptOn: { write_file: true, edit_file: true },
+  },
+  script: (request) => play(promptOf(request) === SEQUEL ? recommend(request.system) : remember(), request),
+};

@@ -1,0 +1,53 @@
+import DOMPurify from "dompurify";
+import { Marked } from "marked";
+import { useMemo } from "preact/hooks";
+
+/** Some Markdown takes quadratic time to parse, so longer text is shown as it is. */
+const MAX_LENGTH = 30_000;
+
+const escaped = (text: string) => text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+
+const marked = new Marked({
+  // HTML is never recognised, so it shows as the text that it is.
+  tokenizer: { html: () => undefined, tag: () => undefined },
+  renderer: {
+    // Fetching an image would send its URL, and whatever a model put in it, to a stranger.
+    image: ({ text }) => `<em>[image${text && ": "}${escaped(text)}]</em>`,
+    checkbox: ({ checked }) => (checked ? "☑ " : "☐ "),
+  },
+});
+
+const POLICY = {
+  ALLOWED_TAGS:
+    "p br hr h1 h2 h3 h4 h5 h6 a em strong del code pre blockquote ul ol li table thead tbody tr th td".split(
+      " ",
+    ),
+  ALLOWED_ATTR: ["href", "align", "start"],
+  ADD_URI_SAFE_ATTR: ["align", "start"],
+  ALLOWED_URI_REGEXP: /^(https?:\/\/|mailto:)/i,
+};
+
+DOMPurify.addHook("afterSanitizeAttributes", (node) => {
+  if (!node.hasAttribute("href")) return;
+  node.setAttribute("target", "_blank");
+  node.setAttribute("rel", "noopener noreferrer");
+  node.setAttribute("title", node.getAttribute("href") as string);
+});
+
+function toHtml(text: string): string | undefined {
+  if (text.length > MAX_LENGTH) return undefined;
+  try {
+    return DOMPurify.sanitize(marked.parse(text, { async: false }), POLICY);
+  } catch {
+    // Thousands of nested quotes overflow the parser's stack.
+    return undefined;
+  }
+}
+
+/** Untrusted Markdown: no HTML, no images, and only web and mail links. */
+export function Markdown({ text }: { text: string }) {
+  const html = useMemo(() => toHtml(text), [text]);
+  if (html === undefined) return <div class="prose plain">{text}</div>;
+  // biome-ignore lint/security/noDangerouslySetInnerHtml: sanitised above
+  return <div class="prose" dangerouslySetInnerHTML={{ __html: html }} />;
+}

@@ -1,0 +1,87 @@
+// Drawings. A run is shown as a climbing route: a rope through anchors.
+
+const FAR_RIDGE = "M0 400 96 262l34 30 74-128 96 120 190-130 58 104 26-16 66 158z";
+const RIDGE = "M56 400l78-84 30 16 66-112 32 26 56-122 26 24 52-110 56 116 24-16 66 150 22-10 50 122z";
+const FACETS =
+  "M396 38l56 116 24-16 66 150 22-10 50 122H410l34-132-58-100zM318 124l26 24-22 96-16-34zM230 220l32 26-18 86-22-42z";
+const ROPE = "M196 400c6-26 30-44 74-52s62-22 66-58-2-46 22-78 4-50 8-76 24-58 30-98";
+
+const ANCHORS = [
+  { x: 270, y: 348, kind: "thought", label: "think", left: true },
+  { x: 336, y: 290, kind: "action", label: "act", left: false },
+  { x: 358, y: 212, kind: "observation", label: "observe", left: false },
+  { x: 366, y: 136, kind: "paused", label: "ask you", left: false },
+];
+
+export const Mountain = () => (
+  <svg class="mountain" viewBox="0 0 640 400" aria-hidden="true">
+    <circle class="sun" cx="246" cy="128" r="70" />
+    <path class="far" d={FAR_RIDGE} />
+    <path class="near" d={RIDGE} />
+    <path class="facet" d={FACETS} />
+    <path class="rope" d={ROPE} pathLength={1} />
+    <path class="summit" d="M396 38V4l26 9-26 9" />
+    {ANCHORS.map(({ x, y, kind, label, left }, index) => {
+      const width = label.length * 9 + 22;
+      return (
+        <g
+          key={label}
+          class={kind}
+          transform={`translate(${x} ${y})`}
+          style={{ animationDelay: `${0.3 + index * 0.35}s` }}
+        >
+          <circle r="7" />
+          <rect x={left ? -16 - width : 16} y="-14" width={width} height="28" rx="14" />
+          <text x={left ? -16 - width / 2 : 16 + width / 2} y="5.5">
+            {label}
+          </text>
+        </g>
+      );
+    })}
+  </svg>
+);
+
+/** The shape of each tour's run: a rope, and anchors as x, y and a kind. */
+const TOPOS: Record<string, [rope: string, anchors: string]> = {
+  support: [
+    "M8 36C24 36 24 14 42 14S62 36 78 36 96 14 114 14s20 10 38 10",
+    "8 36 t,42 14 a,78 36 t,114 14 w,152 24 e",
+  ],
+  research: [
+    "M8 24h144M30 24c24 0 20-17 50-17s26 17 50 17M30 24c24 0 20 17 50 17s26-17 50-17",
+    "8 24 t,80 7 a,80 24 a,80 41 a,152 24 e",
+  ],
+  reload: ["M8 24h58m8-10-6 20m20-20-6 20m10-10h60", "8 24 a,42 24 a,116 24 a,152 24 e"],
+  plan: [
+    "M8 24c24 0 20-14 46-14h50c26 0 24 14 48 14M8 24c24 0 20 14 46 14h50c26 0 24-14 48-14",
+    "8 24 w,54 10 a,54 38 x,104 38 a,152 24 e",
+  ],
+  reflexion: [
+    "M8 40h36c30 0 26-32 6-32S30 40 66 40h28c30 0 26-32 6-32S80 40 116 40c20 0 18-16 36-16",
+    "8 40 t,50 8 x,100 8 x,152 24 e",
+  ],
+  rewoo: [
+    "M8 24c24 0 20-14 46-14h50c26 0 24 14 48 14M8 24c24 0 20 14 46 14h50c26 0 24-14 48-14",
+    "8 24 t,54 10 a,104 10 a,54 38 a,104 38 a,152 24 e",
+  ],
+  tree: [
+    "M8 24c24 0 22-14 48-14M8 24c24 0 22 10 48 10s22-18 48-18 24-8 48-8M56 34c24 0 22 8 48 8M104 16c24 0 22 14 48 14",
+    "8 24 t,56 10 x,56 34 t,104 16 t,104 42 x,152 30 x,152 8 e",
+  ],
+  memory: ["M8 10h48c20 0 8 14 24 14s4 14 24 14h48", "8 10 t,48 10 a,80 24 w,112 38 t,152 38 e"],
+};
+
+const KINDS: Record<string, string> = { t: "thought", a: "action", w: "wait", x: "dead", e: "end" };
+
+export function Topo({ tour }: { tour: string }) {
+  const [rope, anchors = ""] = TOPOS[tour] ?? [];
+  return (
+    <svg class="topo" viewBox="0 0 160 48" aria-hidden="true">
+      <path d={rope} />
+      {anchors.split(",").map((anchor) => {
+        const [x, y, kind = ""] = anchor.split(" ");
+        return <circle key={anchor} class={KINDS[kind]} cx={x} cy={y} r="4.5" />;
+      })}
+    </svg>
+  );
+}

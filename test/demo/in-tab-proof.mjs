@@ -1,0 +1,63 @@
+// Runs a real model inside the built page, and prints what happened. It takes minutes, so CI leaves it out.
+//   node test/demo/in-tab-proof.mjs model.gguf ["a prompt"] [screenshot.png]
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { chromium } from "playwright-core";
+import { serveDemo } from "./site.mjs";
+
+const [gguf, prompt = "Read /locker.txt and tell me the code of my locker.", screenshot] =
+  process.argv.slice(2);
+if (!gguf) throw new Error("Give the path of a GGUF file.");
+
+const dir = mkdtempSync(join(tmpdir(), "sele-"));
+const site = await serveDemo(dir, {
+  "cross-origin-opener-policy": "same-origin",
+  "cross-origin-embedder-policy": "credentialless",
+});
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM_PATH ?? "/usr/bin/chromium",
+  args: ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+});
+const seconds = (since) => `${Math.round((Date.now() - since) / 1000)} s`;
+
+try {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  page.setDefaultTimeout(20 * 60_000);
+  page.on(
+    "console",
+    (message) => message.type() === "error" && console.log("Console error:", message.text()),
+  );
+  page.on("pageerror", (error) => console.log("Page error:", error));
+  await page.goto(`${site.url}#thread=proof`);
+
+  await page.getByTitle("Choose a model").click();
+  await page.getByRole("radio", { name: "In this tab" }).check();
+  await page.getByLabel("GGUF file").setInputFiles(gguf);
+  let since = Date.now();
+  await page.getByRole("button", { name: "Use this model" }).click();
+  await page.locator(".model-button.real, [role=alert]").waitFor();
+  for (const alert of await page.getByRole("alert").all()) throw new Error(await alert.innerText());
+  console.log(`Loaded in ${seconds(since)}.`);
+
+  // From here on there is no server at all.
+  site.close();
+  const code = 1000 + Math.floor(Math.random() * 9000);
+  const file = { name: "locker.txt", mimeType: "text/plain", buffer: Buffer.from(`Locker code: ${code}\n`) };
+  await page.getByRole("tab", { name: "Files" }).click();
+  await page.locator("input[type=file]").setInputFiles(file);
+  await page.getByText("locker.txt").waitFor();
+  await page.getByRole("tab", { name: "Run" }).click();
+
+  since = Date.now();
+  await page.getByLabel("Message").fill(prompt);
+  await page.keyboard.press("Enter");
+  await page.locator(".run-end, [role=alert]").first().waitFor();
+  console.log(`Ran in ${seconds(since)}. The file held ${code}.\n`);
+  console.log(await page.getByRole("region", { name: "Timeline" }).innerText());
+  if (screenshot) await page.screenshot({ path: screenshot });
+} finally {
+  await browser.close();
+  site.close();
+  rmSync(dir, { recursive: true });
+}

@@ -1,4 +1,5 @@
 import { createAgent, memoryStore, reflexion, storeFiles, treeOfThoughts } from "sele";
+import { scriptedModel } from "sele/testing";
 import { describe, expect, test, vi } from "vitest";
 import { approve, call, calls, simple } from "../support/kit.ts";
 import { byRole, json, judgement, start } from "./kit.ts";

@@ -31,16 +31,22 @@ export interface Connection {
 
 export const misconfigured = (message: string): SeleError => new SeleError("invalid_config", message);
 
-export function connect(model: string, defaultURL: string, options: ConnectionOptions): Connection {
-  if (typeof model !== "string" || !model.trim()) {
-    throw misconfigured("Set `model` to the name that the server knows the model by.");
-  }
+export const IDLE_TIMEOUT = 300_000;
+
+export function checkNumbers(options: ConnectionOptions): void {
   for (const name of ["contextWindow", "maxTokens", "idleTimeout"] as const) {
     const value = options[name];
     if (value !== undefined && !(typeof value === "number" && value > 0)) {
       throw misconfigured(`Set \`${name}\` to a number above 0, or leave it out.`);
     }
   }
+}
+
+export function connect(model: string, defaultURL: string, options: ConnectionOptions): Connection {
+  if (typeof model !== "string" || !model.trim()) {
+    throw misconfigured("Set `model` to the name that the server knows the model by.");
+  }
+  checkNumbers(options);
 
   const apiKey = headerValue("`apiKey`", options.apiKey ?? "") || undefined;
   const headers: Record<string, string> = {};
@@ -56,7 +62,7 @@ export function connect(model: string, defaultURL: string, options: ConnectionOp
   if (apiKey) secrets.push(apiKey);
 
   // Called as a plain function: workerd and browsers refuse a `fetch` that has another `this`.
-  const { fetch: ownFetch, idleTimeout = 300_000 } = options;
+  const { fetch: ownFetch, idleTimeout = IDLE_TIMEOUT } = options;
   return {
     model,
     url,

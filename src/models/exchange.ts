@@ -16,14 +16,29 @@ export interface ReplyReader {
 type Send = (signal: AbortSignal) => Promise<Response>;
 
 // A longer delay makes `setTimeout` fire at once.
-const LONGEST_TIMER = 2 ** 31 - 1;
+export const LONGEST_TIMER = 2 ** 31 - 1;
 
-/** One attempt at a streamed reply. It ends on abort or silence even if `send` ignores its signal. */
-export async function exchange(
+type Patience = Pick<Connection, "model" | "idleTimeout">;
+
+/** One attempt at a reply that comes as server-sent events. */
+export function exchange(
   connection: Connection,
   signal: AbortSignal,
   send: Send,
   reader: ReplyReader,
+): Promise<Reply> {
+  return watched(connection, signal, (inner, alive) => receive(connection, inner, send, reader, alive)).catch(
+    (error) => {
+      throw signal.aborted || error instanceof SeleError ? error : notAReply(connection, messageOf(error));
+    },
+  );
+}
+
+/** Ends on abort, or when `work` has not called `alive` for too long, even if it ignores its signal. */
+export async function watched(
+  connection: Patience,
+  signal: AbortSignal,
+  work: (signal: AbortSignal, alive: () => void) => Promise<Reply>,
 ): Promise<Reply> {
   signal.throwIfAborted();
   const attempt = new AbortController();
@@ -42,10 +57,7 @@ export async function exchange(
 
   try {
     alive();
-    return await Promise.race([stopped, receive(connection, attempt.signal, send, reader, alive)]);
-  } catch (error) {
-    if (signal.aborted || error instanceof SeleError) throw error;
-    throw notAReply(connection, messageOf(error));
+    return await Promise.race([stopped, work(attempt.signal, alive)]);
   } finally {
     clearTimeout(timer);
     signal.removeEventListener("abort", abort);
@@ -130,7 +142,7 @@ function parseEvent(connection: Connection, data: string): JsonObject {
   return event;
 }
 
-const silence = ({ model, idleTimeout }: Connection) =>
+const silence = ({ model, idleTimeout }: Patience) =>
   new SeleError(
     "model_timeout",
     `${model} sent nothing for ${idleTimeout / 1000} s. Resume to ask again; if it is just slow, raise \`idleTimeout\`.`,

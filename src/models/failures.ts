@@ -25,7 +25,7 @@ const STATUS_OF_TYPE: Record<string, number> = {
 };
 
 /** Text from outside, made fit for an error: without keys, and short. */
-export function quote({ secrets }: Connection, text: string): string {
+export function quote({ secrets }: Pick<Connection, "secrets">, text: string): string {
   // Anything shorter is a placeholder for a server that wants no key.
   for (const secret of secrets) if (secret.length >= 4) text = text.replaceAll(secret, "[redacted]");
   // A user's own client may hold a key that we never see.
@@ -33,7 +33,10 @@ export function quote({ secrets }: Connection, text: string): string {
   return text.replace(/\s+/g, " ").trim().slice(0, 500).replace(/\.$/, "").toWellFormed();
 }
 
-export function serverFailure(connection: Connection, { status, headers, body }: ServerError): SeleError {
+export function serverFailure(
+  connection: Pick<Connection, "model" | "secrets">,
+  { status, headers, body }: ServerError,
+): SeleError {
   const error = unwrap(body);
   const whole = JSON.stringify(error);
   const said =

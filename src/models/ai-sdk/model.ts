@@ -1,0 +1,99 @@
+import { messageOf, SeleError } from "../../kernel/errors.ts";
+import type { Model } from "../../kernel/model.ts";
+import { type ConnectionOptions, checkNumbers, IDLE_TIMEOUT, misconfigured } from "../connection.ts";
+import { watched } from "../exchange.ts";
+import { quote, serverFailure } from "../failures.ts";
+import { isObject, parseJson } from "../json.ts";
+import { readReply } from "./reply.ts";
+import { toCall } from "./request.ts";
+import { type AiSdkModel, type StreamPart, VERSIONS } from "./spec.ts";
+
+export interface AiSdkOptions extends Pick<ConnectionOptions, "contextWindow" | "maxTokens" | "idleTimeout"> {
+  /** The AI SDK's call options, such as `providerOptions` or `temperature`. `tools` are added to the agent's. */
+  options?: Record<string, unknown>;
+}
+
+/**
+ * Any language model of the Vercel AI SDK: Bedrock, Vertex, Gemini, Mistral…
+ *
+ * @example
+ * const model = aiSdk(google("gemini-2.5-pro"), { contextWindow: 1_000_000 });
+ */
+export function aiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
+  if (typeof model?.doStream !== "function" || !VERSIONS.includes(model.specificationVersion)) {
+    throw misconfigured(
+      `aiSdk() takes a provider's language model, such as google("gemini-2.5-pro"), of specification ${VERSIONS.join(", ")}.`,
+    );
+  }
+  checkNumbers(options);
+  const { contextWindow, maxTokens, idleTimeout = IDLE_TIMEOUT, options: own = {} } = options;
+  const { modelId, provider, specificationVersion } = model;
+  const issuer = `${provider}:${modelId}`;
+
+  return {
+    id: modelId,
+    contextWindow,
+    generate: (request, onDelta) =>
+      watched({ model: modelId, idleTimeout }, request.signal, async (abortSignal, alive) => {
+        const call = {
+          maxOutputTokens: maxTokens,
+          // Raw chunks are the only sign of life from a model that thinks in silence.
+          includeRawChunks: true,
+          ...own,
+          ...toCall(request, issuer, specificationVersion, (own.tools ?? []) as unknown[]),
+          abortSignal,
+        };
+        const reader = readReply(issuer, onDelta);
+        let parts: ReadableStreamDefaultReader<unknown> | undefined;
+        try {
+          parts = (await model.doStream(call as never)).stream.getReader();
+          for (;;) {
+            const part = (await parts.read()).value as StreamPart | undefined;
+            abortSignal.throwIfAborted();
+            alive();
+            if (part?.type === "error") throw part.error;
+            if (part && part.type !== "finish") {
+              reader.read(part);
+              continue;
+            }
+            const reply = part && reader.finish(part);
+            if (reply) return reply;
+            throw new Error("the stream ended early");
+          }
+        } catch (error) {
+          throw abortSignal.aborted ? abortSignal.reason : toFailure(modelId, error, parts !== undefined);
+        } finally {
+          parts?.cancel().catch(() => {});
+        }
+      }),
+  };
+}
+
+/** The fields of the AI SDK's `APICallError`. */
+interface CallError {
+  name?: string;
+  statusCode?: number;
+  responseBody?: string;
+  responseHeaders?: Record<string, string>;
+  isRetryable?: boolean;
+}
+
+function toFailure(model: string, error: unknown, started: boolean): SeleError {
+  const source = { model, secrets: [] };
+  const { name, statusCode = 0, responseBody, responseHeaders, isRetryable } = Object(error) as CallError;
+  if (statusCode >= 400) {
+    const body = parseJson(responseBody ?? "") ?? messageOf(error);
+    return serverFailure(source, { status: statusCode, headers: new Headers(responseHeaders), body });
+  }
+  // An error inside a stream is the server's own JSON.
+  if (isObject(error) && !(error instanceof Error)) return serverFailure(source, { body: error });
+
+  // The SDK's error is no `cause` of ours, since it holds the whole request.
+  const said = quote(source, messageOf(error));
+  if (started || isRetryable || error instanceof TypeError) {
+    const message = `The reply from ${model} ${started ? "broke off" : "did not come"}: ${said}. Resume to ask again.`;
+    return new SeleError("model_unreachable", message, { retryable: true });
+  }
+  const code = name === "AI_LoadAPIKeyError" ? "model_auth" : "model_error";
+  return new SeleError(code, `${model} failed: ${said}. Check the provider's settings and \`options\`.`);
+}

@@ -1,0 +1,128 @@
+import { toBase64 } from "../../kernel/content.ts";
+import type { Delta, Part, ReasoningPart, Reply, TextPart, ToolCall, Usage } from "../../kernel/model.ts";
+import { hasContent, textOf, textPart } from "../../kernel/parts.ts";
+import type { JsonObject } from "../json.ts";
+import { issued, ownData, parseArguments } from "../parts.ts";
+import type { Finish, Metadata, StreamPart } from "./spec.ts";
+
+/** Builds one reply from the parts of an AI SDK stream. */
+export function readReply(issuer: string, onDelta: (delta: Delta) => void) {
+  const content: Part[] = [];
+  /** The blocks that are still being written, by kind and id. */
+  const open = new Map<string, Part>();
+
+  function block<P extends Part>(key: string, fresh: P, metadata: Metadata = {}): P {
+    const part = (open.get(key) ?? fresh) as P;
+    if (part === fresh) content.push(part);
+    open.set(key, part);
+    // Metadata may come with any piece of a block. Reasoning is marked even without it, so that it goes back.
+    if (Object.keys(metadata).length || (part === fresh && part.type === "reasoning")) {
+      const merged = { ...(ownData(issuer, part)?.providerOptions as Metadata) };
+      for (const [name, values] of Object.entries(metadata)) merged[name] = { ...merged[name], ...values };
+      Object.assign(part, issued(issuer, { providerOptions: merged }));
+    }
+    return part;
+  }
+
+  /** Keeps what only the provider understands, in the form that it takes back. */
+  const keep = (part: JsonObject, providerOptions?: Metadata) =>
+    content.push({ type: "provider", ...issued(issuer, { ...part, providerOptions }) });
+
+  /** A call that never completes keeps this error. */
+  const call = (id: string, name: string, metadata?: Metadata) =>
+    block<ToolCall>(`call ${id}`, { type: "tool-call", id, name, ...parseArguments("{") }, metadata);
+
+  function read(part: StreamPart): void {
+    const metadata = part.providerMetadata;
+    switch (part.type) {
+      case "text-start":
+      case "text-delta":
+      case "text-end":
+      case "reasoning-start":
+      case "reasoning-delta":
+      case "reasoning-end": {
+        const type = part.type.startsWith("text") ? "text" : "reasoning";
+        const key = `${type} ${part.id}`;
+        block<TextPart | ReasoningPart>(key, { type, text: "" }, metadata).text += part.delta ?? "";
+        if (part.delta) onDelta({ type, text: part.delta });
+        if (part.type.endsWith("end")) open.delete(key);
+        break;
+      }
+      case "tool-input-start":
+        if (!part.providerExecuted) call(part.id, part.toolName, metadata);
+        break;
+      case "tool-input-delta": {
+        const draft = open.get(`call ${part.id}`) as ToolCall | undefined;
+        if (draft && part.delta) onDelta({ type: "tool-input", name: draft.name, text: part.delta });
+        break;
+      }
+      case "tool-call": {
+        const { type, toolCallId, toolName, providerExecuted } = part;
+        const { input, error } = parseArguments(part.input);
+        if (providerExecuted) keep({ type, toolCallId, toolName, input, providerExecuted }, metadata);
+        else Object.assign(call(toolCallId, toolName, metadata), { input, error });
+        open.delete(`call ${toolCallId}`);
+        break;
+      }
+      case "tool-result": {
+        const { type, toolCallId, toolName, result, isError } = part;
+        const output = { type: isError ? "error-json" : "json", value: result };
+        if (!part.preliminary) keep({ type, toolCallId, toolName, output }, metadata);
+        break;
+      }
+      case "custom":
+        keep({ type: part.type, kind: part.kind }, metadata);
+        break;
+      case "file":
+      case "reasoning-file": {
+        const { type, mediaType } = part;
+        const source =
+          typeof part.data === "string" || part.data instanceof Uint8Array ? { data: part.data } : part.data;
+        const data = source.data instanceof Uint8Array ? toBase64(source.data) : source.data;
+        if (data === undefined) content.push(textPart(`[A ${mediaType} file: ${source.url}]`));
+        else if (type === "reasoning-file") keep({ type, mediaType, data: { type: "data", data } }, metadata);
+        else block(`file ${content.length}`, { type, mediaType, data }, metadata);
+      }
+    }
+  }
+
+  /** Gives nothing if the reply is incomplete. */
+  function finish({ finishReason, usage: counts }: Finish): Reply | undefined {
+    const { unified, raw } =
+      typeof finishReason === "string" ? { unified: finishReason, raw: finishReason } : finishReason;
+    // Some providers finish a stream that merely stopped, and then have no reason to give.
+    if (/^(error|interrupted|unknown)$/.test(unified) || (unified === "other" && !raw)) return undefined;
+    const usage = toUsage(counts);
+    if (unified === "content-filter") {
+      onDelta({ type: "reset" });
+      return { content: [], stop: "refusal", usage };
+    }
+    const stop = unified === "length" ? "length" : raw === "pause_turn" ? "continue" : "end";
+    return { content: withoutBlanks(content), stop, usage };
+  }
+
+  return { read, finish };
+}
+
+/** The space between two cited passages comes as a block of its own, which could not be sent back. */
+function withoutBlanks(parts: Part[]): Part[] {
+  const kept: Part[] = [];
+  for (const part of parts) {
+    const last = kept.at(-1);
+    if (hasContent(part)) kept.push(part);
+    else if (last?.type === "text") last.text += textOf([part]);
+  }
+  return kept;
+}
+
+function toUsage({ inputTokens, outputTokens, cachedInputTokens }: Finish["usage"]): Usage | undefined {
+  const input =
+    typeof inputTokens === "object" ? inputTokens : { total: inputTokens, cacheRead: cachedInputTokens };
+  if (!input.total) return undefined;
+  return {
+    inputTokens: input.total,
+    outputTokens: (typeof outputTokens === "object" ? outputTokens.total : outputTokens) ?? 0,
+    cacheReadTokens: input.cacheRead ?? 0,
+    cacheWriteTokens: input.cacheWrite ?? 0,
+  };
+}

@@ -1,0 +1,78 @@
+import type { FilePart, ModelRequest, Part, ToolResult } from "../../kernel/model.ts";
+import { type JsonObject, wellFormed } from "../json.ts";
+import { ownData, sendable } from "../parts.ts";
+import { toolSchema } from "../schemas.ts";
+import type { Version } from "./spec.ts";
+
+/** The `prompt` and `tools` of a call. `ownTools` are the provider's, such as its web search. */
+export function toCall(
+  request: ModelRequest,
+  issuer: string,
+  version: Version,
+  ownTools: unknown[],
+): JsonObject {
+  const prompt: JsonObject[] = request.system.trim() ? [{ role: "system", content: request.system }] : [];
+  const add = (role: string, content: JsonObject[]) => content.length && prompt.push({ role, content });
+  // A result has to name its tool.
+  const names = new Map<string, string>();
+
+  for (const { role, content } of sendable(request)) {
+    const results: JsonObject[] = [];
+    const rest: Part[] = [];
+    for (const part of content) {
+      if (part.type === "tool-call") names.set(part.id, part.name);
+      if (part.type !== "tool-result") {
+        rest.push(part);
+        continue;
+      }
+      results.push({
+        type: "tool-result",
+        toolCallId: part.id,
+        toolName: names.get(part.id),
+        output: toOutput(part),
+      });
+      // Many providers would send a file inside a result as base64 text, whereas all read one from the user.
+      const files = part.content.filter((inner) => inner.type === "file");
+      if (files.length) rest.push({ type: "text", text: `[Files from ${part.id}:]` }, ...files);
+    }
+    add("tool", results);
+    add(
+      role,
+      rest.flatMap<JsonObject>((part) => toPart(part, ownData(issuer, part), version)),
+    );
+  }
+
+  const tools = [
+    ...request.tools.map(({ name, description, input }) => ({
+      type: "function",
+      name,
+      description,
+      inputSchema: toolSchema(input),
+    })),
+    ...ownTools,
+  ];
+  return wellFormed(tools.length ? { prompt, tools } : { prompt, tools: undefined, toolChoice: undefined });
+}
+
+function toOutput({ content, isError }: ToolResult): JsonObject {
+  const value = content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n\n");
+  return { type: isError ? "error-text" : "text", value: value || "(files follow)" };
+}
+
+/** `own` is what this model attached to the part: its `providerOptions`, or for a provider part all of it. */
+function toPart(part: Part, own: JsonObject | undefined, version: Version): JsonObject | [] {
+  switch (part.type) {
+    case "text":
+      return { type: "text", text: part.text, ...own };
+    case "reasoning":
+      return own ? { type: "reasoning", text: part.text, ...own } : [];
+    case "file":
+      return { type: "file", mediaType: part.mediaType, data: toData(part, version), ...own };
+    case "tool-call":
+      return { type: "tool-call", toolCallId: part.id, toolName: part.name, input: part.input, ...own };
+    default:
+      return own ?? [];
+  }
+}
+
+const toData = ({ data }: FilePart, version: Version) => (version === "v4" ? { type: "data", data } : data);

@@ -1,0 +1,1 @@
+export { type UseThread, useThread } from "../integrations/react.ts";

@@ -1,0 +1,1 @@
+export { type McpOptions, type McpTool, mcpTools } from "../integrations/mcp.ts";

@@ -1,0 +1,107 @@
+import type { CallToolResult, Client, ContentBlock, Tool as Definition } from "@modelcontextprotocol/client";
+import { coded, SeleError } from "../kernel/errors.ts";
+import type { FilePart, JsonSchema, TextPart } from "../kernel/model.ts";
+import { textPart } from "../kernel/parts.ts";
+import { checkerFor } from "../kernel/schema.ts";
+import type { Tool } from "../kernel/tool.ts";
+import { LONGEST_TIMER } from "../models/exchange.ts";
+import { parseJson } from "../models/json.ts";
+import { aliasOf, foreignSchema } from "./foreign-tools.ts";
+
+export interface McpOptions {
+  /** Starts every name, so that a server's `read_file` does not replace the built-in one. Default `mcp`. */
+  prefix?: string;
+  /** How long a call may go without a result or progress, in milliseconds. By default the SDK's 60 seconds. */
+  timeout?: number;
+}
+
+export interface McpTool extends Tool<Record<string, unknown>> {
+  /** As the server listed it. Its `annotations` are the server's own claims, and Sele acts on none of them. */
+  definition: Definition;
+}
+
+/**
+ * The tools of a connected MCP client.
+ *
+ * @example
+ * const tools = await mcpTools(client, { prefix: "github" });
+ * const agent = createAgent({ model, tools, interruptOn: { github_create_issue: true } });
+ */
+export async function mcpTools(
+  client: Pick<Client, "getServerCapabilities" | "listTools" | "callTool">,
+  { prefix = "mcp", timeout }: McpOptions = {},
+): Promise<McpTool[]> {
+  // The SDK would list no tools, and say nothing of why.
+  if (!client?.getServerCapabilities?.()) {
+    throw new SeleError("invalid_config", "mcpTools needs a connected client. Await client.connect() first.");
+  }
+  // Given no cursor, the SDK fetches every page.
+  const { tools } = await client.listTools().catch((error) => {
+    throw coded(error, "invalid_config", "The MCP server's tools could not be listed");
+  });
+  // A list that changes between pages may repeat a tool.
+  const definitions = new Map(tools.map((definition) => [definition.name, definition]));
+  return (
+    [...definitions.values()]
+      // Tools are part of the cached prompt, so their order must not vary.
+      .sort((a, b) => (a.name < b.name ? -1 : 1))
+      .map((definition) => ({
+        definition,
+        name: aliasOf(prefix, definition.name),
+        description: definition.description ?? definition.title ?? definition.name,
+        input: foreignSchema(definition.inputSchema, (input) => findProblem(definition.inputSchema, input)),
+        async run(input, { signal, progress }) {
+          const options = {
+            signal,
+            onprogress: progress,
+            timeout: timeout && Math.min(timeout, LONGEST_TIMER),
+            resetTimeoutOnProgress: true,
+          };
+          return toOutput(await client.callTool({ name: definition.name, arguments: input }, options));
+        },
+      }))
+  );
+}
+
+async function findProblem(schema: JsonSchema, input: unknown): Promise<string | undefined> {
+  try {
+    return (await checkerFor(schema).check(input)).problem;
+  } catch {
+    // Only the server can apply this schema: it may have a pattern in Python's dialect, or a remote `$ref`.
+    return undefined;
+  }
+}
+
+function toOutput({ content = [], structuredContent, isError }: CallToolResult): unknown {
+  const parts = content.map(toPart);
+  const text = parts.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
+  const json = JSON.stringify(structuredContent);
+  if (isError) throw new Error(text || json || "The tool failed, and gave no reason.");
+  if (json === undefined) return parts.length ? parts : "";
+
+  // Most servers say the same thing twice, as JSON text or as text wrapped in one property.
+  const files = parts.filter((part) => part.type === "file");
+  if (!text || JSON.stringify(parseJson(text)) === json) {
+    return files.length ? [textPart(json), ...files] : structuredContent;
+  }
+  const values = Object.values(structuredContent ?? {});
+  return values.length === 1 && values[0] === text ? parts : [...parts, textPart(`\n${json}`)];
+}
+
+function toPart(block: ContentBlock): TextPart | FilePart {
+  switch (block.type) {
+    case "text":
+      return textPart(block.text);
+    case "image":
+    case "audio":
+      return { type: "file", mediaType: block.mimeType, data: block.data };
+    case "resource": {
+      const { resource } = block;
+      return "text" in resource
+        ? textPart(`[${resource.uri}]\n${resource.text}`)
+        : { type: "file", mediaType: resource.mimeType ?? "application/octet-stream", data: resource.blob };
+    }
+    default:
+      return textPart(JSON.stringify(block));
+  }
+}

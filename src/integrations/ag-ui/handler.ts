@@ -1,0 +1,65 @@
+import type { Agent } from "../../agent.ts";
+import { SeleError } from "../../kernel/errors.ts";
+import type { Tool } from "../../kernel/tool.ts";
+import { aliasOf, foreignSchema } from "../foreign-tools.ts";
+import { requireAuthorize } from "../http/authorize.ts";
+import { readJson } from "../http/body.ts";
+import type { LaunchOptions } from "../http/commands.ts";
+import { report } from "../http/errors.ts";
+import { type GuardOptions, guard, type Handler } from "../http/guard.ts";
+import { type AgUiInput, checkInput } from "./protocol.ts";
+import { eventsUntil, runEvents, toResponse } from "./response.ts";
+import { Transcript } from "./transcript.ts";
+import { carryOut, unsentMessages } from "./turn.ts";
+
+export interface AgUiOptions extends GuardOptions, LaunchOptions {
+  /** Default 10 MB. A client sends its whole history with every request. */
+  maxBodyBytes?: number;
+  /** Lets a run outlive its connection. By default it is aborted, since that is how AG-UI clients say stop. */
+  keepRunning?: boolean;
+}
+
+/** Makes the agent for one request, given the client's frontend tools. Every call must use the same `store`. */
+export type AgentFactory = (tools: Tool[], input: AgUiInput) => Agent | Promise<Agent>;
+
+/** Under this prefix, no client's tool can take the place of a built-in or of one that needs approval. */
+const PREFIX = "client";
+
+/**
+ * Serves an agent over AG-UI 1.0. To offer the model the client's frontend tools, pass a function that makes the agent.
+ *
+ * @example
+ * const handler = agUiHandler((tools) => createAgent({ model, store, tools: [refund, ...tools] }), { authorize });
+ */
+export function agUiHandler(source: Agent | AgentFactory, options: AgUiOptions): Handler {
+  requireAuthorize(options?.authorize);
+  return guard(options, async (request, caller) => {
+    if (request.method !== "POST") throw new SeleError("invalid_input", "An AG-UI endpoint takes only POST.");
+    const input = await checkInput(await readJson(request, options.maxBodyBytes));
+    const declared = typeof source === "function" ? (input.tools ?? []) : [];
+    const byAlias = new Map(declared.map((tool) => [aliasOf(PREFIX, tool.name), tool]));
+    // A client's schema is shown to the model but never applied: one of its patterns could stall the server.
+    const tools = Array.from(byAlias, ([name, { description = "", parameters = {} }]) => ({
+      name,
+      description,
+      input: foreignSchema(parameters),
+    }));
+    const agent = typeof source === "function" ? await source(tools, input) : source;
+
+    const thread = agent.thread(input.threadId, caller);
+    const history = (await thread.load()).events;
+    const frontend = new Map(Array.from(byAlias, ([alias, { name }]) => [alias, name]));
+    const transcript = new Transcript(history, input, frontend);
+    const unsent = unsentMessages(input.messages, (id) => transcript.messages.has(id));
+    const turn = { thread, input, unsent, frontend };
+
+    const left = new AbortController();
+    const settled = new AbortController();
+    const work = carryOut(turn, options.keepRunning ? undefined : left.signal);
+    const ended = work.catch((error) => report(error, options.onError)).finally(() => settled.abort());
+    options.waitUntil?.(ended);
+    const signal = AbortSignal.any([left.signal, settled.signal]);
+    const events = eventsUntil(thread, history.length, signal);
+    return toResponse(runEvents(turn, transcript, events, work), () => left.abort());
+  });
+}

@@ -1,0 +1,116 @@
+import type { ThreadEvent } from "../../kernel/events.ts";
+import { ignore } from "../../kernel/limiter.ts";
+import type { Result } from "../../kernel/result.ts";
+import type { Thread } from "../../kernel/thread.ts";
+import { isObject } from "../../models/json.ts";
+import { publicFailure } from "../http/errors.ts";
+import { HEARTBEAT } from "../http/protocol.ts";
+import { toInterrupt } from "./interrupts.ts";
+import type { AgUiEvent, AgUiMessage } from "./protocol.ts";
+import type { Transcript } from "./transcript.ts";
+import { isFrontendCall, type Turn } from "./turn.ts";
+
+/** The events after a number until `signal` fires, and then the stored ones that were still unread. */
+export async function* eventsUntil(
+  thread: Thread,
+  after: number,
+  signal: AbortSignal,
+): AsyncGenerator<ThreadEvent> {
+  let seen = after;
+  for await (const event of thread.events({ after, follow: true, signal })) {
+    seen = event.seq ?? seen;
+    yield event;
+  }
+  yield* thread.state.events.slice(seen);
+}
+
+/** One AG-UI run: the thread's `events` for as long as they last, and then how `work` came out. */
+export async function* runEvents(
+  turn: Turn,
+  transcript: Transcript,
+  events: AsyncIterable<ThreadEvent>,
+  work: Promise<Result | undefined>,
+): AsyncGenerator<AgUiEvent, void> {
+  const { thread, input, unsent } = turn;
+  const { threadId, runId } = input;
+  // A snapshot removes what it leaves out, so it repeats the client's own prompts and input that was not taken.
+  const prompts = input.messages.filter(({ role }) => role === "system" || role === "developer");
+  const untaken = () => (unsent.some(({ id }) => transcript.messages.has(id)) ? [] : unsent);
+  const snapshot = (last: AgUiMessage[] = untaken()) => ({
+    type: "MESSAGES_SNAPSHOT",
+    messages: [...prompts, ...transcript.messages.values(), ...last],
+  });
+  const state = () => ({
+    type: "STATE_SNAPSHOT",
+    snapshot: {
+      ...(isObject(input.state) && input.state),
+      todos: thread.state.todos,
+      plan: thread.state.plan,
+    },
+  });
+
+  yield { type: "RUN_STARTED", threadId, runId, protocolVersion: "1.0" };
+  const held = new Set(input.messages.map(({ id }) => id));
+  // Clients append what they lack, so history has to go in before the new input does.
+  if ([...transcript.messages.keys()].some((id) => !held.has(id))) yield* [snapshot([]), snapshot()];
+
+  let ending: AgUiEvent;
+  let paused = false;
+  try {
+    for await (const event of events) {
+      yield* transcript.read(event);
+      // AG-UI has no other way to take back text.
+      if (event.type === "reset") yield snapshot();
+      else if (event.type === "todos" || event.type === "plan" || event.type === "plan_step") yield state();
+      else if (event.type === "custom") yield { type: "CUSTOM", name: event.name, value: event.data ?? null };
+    }
+    const result = await work;
+    paused = result?.status === "paused";
+    ending = { type: "RUN_FINISHED", threadId, runId, ...(result && outcomeOf(turn, result)) };
+  } catch (error) {
+    ending = { type: "RUN_ERROR", ...publicFailure(error) };
+  }
+  yield* transcript.finish(paused);
+  if (transcript.messages.size) yield* [snapshot(), state()];
+  yield ending;
+}
+
+function outcomeOf(turn: Turn, { status, reason, output, pending }: Result): object {
+  if (status === "done") return { outcome: { type: "success" }, result: output ?? undefined };
+  if (status === "stopped") return { outcome: { type: "cancelled" }, metadata: { reason } };
+  const interrupts = pending
+    .filter((item) => !isFrontendCall(turn, item))
+    .map((item) => toInterrupt(item, turn.thread.state.events));
+  return interrupts.length
+    ? { outcome: { type: "interrupt", interrupts } }
+    : { outcome: { type: "success", pendingToolCallIds: pending.map(({ id }) => id) } };
+}
+
+/** Server-sent events, made only as fast as they are read. */
+export function toResponse(events: AsyncGenerator<AgUiEvent, void>, onCancel: () => void): Response {
+  const encoder = new TextEncoder();
+  let cancelled = false;
+  let heartbeat: ReturnType<typeof setInterval> | undefined;
+  const body = new ReadableStream<Uint8Array>({
+    async pull(controller) {
+      heartbeat = setInterval(() => controller.enqueue(encoder.encode(":\n\n")), HEARTBEAT);
+      const { value } = await events.next().finally(() => clearInterval(heartbeat));
+      if (cancelled) return;
+      if (value) controller.enqueue(encoder.encode(`data: ${JSON.stringify(value)}\n\n`));
+      else controller.close();
+    },
+    cancel() {
+      cancelled = true;
+      clearInterval(heartbeat);
+      onCancel();
+      events.return().catch(ignore);
+    },
+  });
+  return new Response(body, {
+    headers: {
+      "content-type": "text/event-stream",
+      "cache-control": "no-store, no-transform",
+      "x-accel-buffering": "no",
+    },
+  });
+}

@@ -29,10 +29,11 @@ export type ErrorCode =
   | "file_conflict"
   | "read_only"
   | "unauthorized"
-  | "not_found"
-  | "too_large"
+  | "route_not_found"
+  | "thread_not_found"
+  | "request_too_large"
   | "server_error"
-  | "network";
+  | "server_unreachable";
 
 export interface SeleErrorOptions {
   cause?: unknown;

@@ -83,6 +83,18 @@ describe("a remote thread", () => {
     expect(remote.thread("t2").state).toMatchObject({ status: "idle", events: [] });
   });
 
+  test("takes calls in the order made, awaited or not", async () => {
+    const thread = serve([never]).remote.thread("t");
+    const [, result] = await Promise.all([
+      thread.files.write("/a", "b"),
+      thread.run("Go"),
+      thread.steer("Left"),
+      thread.abort(),
+    ]);
+    expect(result.reason).toBe("aborted");
+    expect(thread.state.events.map(({ type }) => type)).toEqual(["file", "run_start", "steer", "run_end"]);
+  });
+
   test("keeps apart ids that URLs treat specially", async () => {
     const { remote, agent } = serve(() => "Fine");
     const ids = [
@@ -290,9 +302,9 @@ describe("a broken line", () => {
     await attached.next();
     line.down = true;
     line.cut();
-    expect((await result).code).toBe("network");
-    await expect(collect(attached)).rejects.toMatchObject({ code: "network" });
-    expect(thread.state).toMatchObject({ status: "failed", error: { code: "network" } });
+    expect((await result).code).toBe("server_unreachable");
+    await expect(collect(attached)).rejects.toMatchObject({ code: "server_unreachable" });
+    expect(thread.state).toMatchObject({ status: "failed", error: { code: "server_unreachable" } });
     model.say("Back");
     model.finish();
     line.down = false;
@@ -325,11 +337,11 @@ test("a wrong URL or token fails soon, with its cause", async () => {
       .thread("t")
       .run("Hi");
   await expect(answering(() => Promise.reject(new TypeError("fetch failed")))).rejects.toMatchObject({
-    code: "network",
+    code: "server_unreachable",
   });
   await expect(answering(() => new Response("<html>"))).rejects.toThrow("Is a handler mounted");
   await expect(answering(() => new Response("No", { status: 404 }))).rejects.toMatchObject({
-    code: "not_found",
+    code: "route_not_found",
   });
 
   let headers = {};

@@ -62,20 +62,20 @@ describe("a request", () => {
       400,
       "invalid_input",
     ],
-    ["POST", "/threads/t/run", { input: "x".repeat(11 * 2 ** 20) }, 413, "too_large"],
+    ["POST", "/threads/t/run", { input: "x".repeat(11 * 2 ** 20) }, 413, "request_too_large"],
     ["POST", "/threads/t/resume", { decisions: "all" }, 400, "invalid_decision"],
     ["POST", "/threads/t/resume", { since: -1 }, 400, "invalid_input"],
     ["POST", "/threads/t/steer", { text: 5 }, 400, "invalid_input"],
     ["POST", "/threads/t/fork", { id: {} }, 400, "invalid_input"],
-    ["POST", "/threads/t/import", { format: 1, events: [], files: {} }, 403, "read_only"],
+    ["POST", "/threads/t/import", { format: 1, events: [], files: {} }, 404, "route_not_found"],
     ["GET", "/threads/%ff", undefined, 400, "invalid_input"],
     ["GET", `/threads/${"x".repeat(600)}`, undefined, 400, "invalid_input"],
     ["GET", "/threads?limit=many", undefined, 400, "invalid_input"],
     ["GET", "/threads/t/events?after=x", undefined, 400, "invalid_input"],
     ["GET", "/threads/t/file", undefined, 400, "invalid_input"],
-    ["GET", "/threads/t/run", undefined, 404, "not_found"],
-    ["DELETE", "/threads/", undefined, 404, "not_found"],
-    ["GET", "/", undefined, 404, "not_found"],
+    ["GET", "/threads/t/run", undefined, 404, "route_not_found"],
+    ["DELETE", "/threads/", undefined, 404, "route_not_found"],
+    ["GET", "/", undefined, 404, "route_not_found"],
   ])("that is wrong is refused and stores nothing (%#)", async (method, path, body, ...expected) => {
     const { send, store } = serve([]);
     expect(await refusal(send(method, path, body))).toEqual(expected);
@@ -87,7 +87,7 @@ describe("a request", () => {
     const pull = vi.fn((controller) => controller.enqueue(new Uint8Array(1000)));
     expect(await refusal(send("PUT", "/threads/t/file?path=a", new ReadableStream({ pull })))).toEqual([
       413,
-      "too_large",
+      "request_too_large",
     ]);
     expect(pull.mock.calls.length).toBeLessThan(20);
   });

@@ -88,5 +88,5 @@ export function hostAgent<Env>(options: HostOptions<Env>): AgentHost<Env> {
 /** A deploy resets the objects under the requests that are in flight. The client then tries again. */
 function whenReset(cause: unknown): never {
   if (!(cause as { retryable?: boolean }).retryable) throw cause;
-  throw new SeleError("network", "The thread's object is restarting.", { cause });
+  throw new SeleError("server_unreachable", "The thread's object is restarting.", { cause });
 }

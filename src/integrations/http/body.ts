@@ -6,7 +6,8 @@ const MAX_DEPTH = 64;
 /** The body, refused as soon as it is known to be too large. */
 export async function readBytes(request: Request, maxBytes = MAX_BODY_BYTES): Promise<Uint8Array> {
   function check(size: number): void {
-    if (size > maxBytes) throw new SeleError("too_large", `A request may have at most ${maxBytes} bytes.`);
+    if (size > maxBytes)
+      throw new SeleError("request_too_large", `A request may have at most ${maxBytes} bytes.`);
   }
   check(Number(request.headers.get("content-length")));
 

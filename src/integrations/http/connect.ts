@@ -40,7 +40,7 @@ export function connect<Output = unknown>(url: string | URL, options: ConnectOpt
 
   const agent: Agent = {
     thread: open,
-    run: (input, options) => open(randomId()).run(input, options),
+    run: (input, options) => open(randomId()).run(input, { signal: options?.signal }),
     on: (type: string, listener: Listener) => bus.on(type, listener),
     threads({ cursor = "", limit = 100 } = {}) {
       const path = `/threads?${new URLSearchParams({ cursor, limit: String(limit) })}`;

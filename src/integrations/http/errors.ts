@@ -11,7 +11,7 @@ const CALLERS_FAULT: Partial<Record<ErrorCode, number>> = {
   unsupported_format: 400,
   unauthorized: 401,
   read_only: 403,
-  not_found: 404,
+  route_not_found: 404,
   file_not_found: 404,
   thread_busy: 409,
   thread_exists: 409,
@@ -19,7 +19,7 @@ const CALLERS_FAULT: Partial<Record<ErrorCode, number>> = {
   not_running: 409,
   replay_mismatch: 409,
   file_conflict: 409,
-  too_large: 413,
+  request_too_large: 413,
   file_too_large: 413,
 };
 
@@ -49,5 +49,8 @@ export const json = (body: unknown, status = 200): Response =>
 export function errorResponse(error: unknown, onError?: OnError): Response {
   report(error, onError);
   const failure = publicFailure(error);
-  return json({ error: failure }, CALLERS_FAULT[failure.code] ?? (failure.code === "network" ? 503 : 500));
+  return json(
+    { error: failure },
+    CALLERS_FAULT[failure.code] ?? (failure.code === "server_unreachable" ? 503 : 500),
+  );
 }

@@ -2,11 +2,11 @@ import { createParser } from "eventsource-parser";
 import type { Bus } from "../../kernel/bus.ts";
 import { coded, SeleError } from "../../kernel/errors.ts";
 import type { ThreadEvent } from "../../kernel/events.ts";
-import { ignore } from "../../kernel/limiter.ts";
+import { ignore, limiter } from "../../kernel/limiter.ts";
 import { View } from "../../kernel/view.ts";
 import { CatchUp } from "./catch-up.ts";
 import { encodeId, eventId, HEARTBEAT, isRunning, opensRun, type Status } from "./protocol.ts";
-import { backOff, expectType, isNetworkError, readAnswer, type Transport } from "./transport.ts";
+import { backOff, expectType, isUnreachable, readAnswer, type Transport } from "./transport.ts";
 
 /** A connection can die without a word, as when a laptop sleeps. */
 const MAX_SILENCE = 3 * HEARTBEAT;
@@ -17,6 +17,8 @@ export class Feed {
   readonly path: string;
   readonly view: View;
   readonly transport: Transport;
+  /** As on a local thread, what is asked of it reaches the server in the order asked. */
+  readonly inTurn = limiter(1);
   /** Whether the stream is open and has caught up. */
   current = false;
 
@@ -96,12 +98,14 @@ export class Feed {
   async #stayConnected(closed: AbortSignal): Promise<void> {
     let since = Date.now();
     for (let failures = 0; !closed.aborted; failures++) {
-      const error = await this.#read(closed).catch((cause) => coded(cause, "network", "Could not connect"));
+      const error = await this.#read(closed).catch((cause) =>
+        coded(cause, "server_unreachable", "Could not connect"),
+      );
       if (closed.aborted) return;
       if (this.current) [failures, since] = [0, Date.now()];
       this.current = false;
 
-      const refused = !isNetworkError(error);
+      const refused = !isUnreachable(error);
       if (refused) this.#close();
       if (refused || this.transport.isOverdue(since)) {
         this.view.settle(this.view.writer, { code: error.code, message: error.message });
@@ -140,7 +144,7 @@ export class Feed {
       clearTimeout(timer);
       silent.abort();
     }
-    throw new SeleError("network", "The server closed the stream of events.");
+    throw new SeleError("server_unreachable", "The server closed the stream of events.");
   }
 
   #parser(signal: AbortSignal) {

@@ -20,33 +20,38 @@ export function command<T>({ transport, view, path }: Feed, route: string, body:
 }
 
 /** Runs or resumes. The request only opens the run: the result comes with the events, on the one connection. */
-export function drive(feed: Feed, route: string, body: object, signal?: AbortSignal): Promise<Result> {
+export async function drive(feed: Feed, route: string, body: object, signal?: AbortSignal): Promise<Result> {
+  const { view } = feed;
   const abort = () => void command(feed, "/abort", {}).catch(ignore);
-  return feed.during(async () => {
-    let tried = feed.view.events.length;
-    let answer = await open(feed, route, { ...body, wait: false });
+  let tried = -1;
+  function attempt(): Promise<Accepted | Result> {
+    // When the server is interrupted twice at one place, waiting is the way to learn why.
+    const wait = tried === view.events.length;
+    tried = view.events.length;
+    return open(feed, route, { ...body, wait });
+  }
+
+  const stopWatching = view.onChange(ignore);
+  try {
+    let answer = await feed.inTurn(() => feed.during(attempt));
     if (signal?.aborted && "after" in answer) abort();
     signal?.addEventListener("abort", abort);
-    try {
-      while ("after" in answer) {
-        const accepted: Accepted = answer;
-        const result = await outcome(feed, accepted);
-        if (result) return result;
-        // The server was interrupted. If that happens twice at one place, waiting is the way to learn why.
-        const wait = tried === feed.view.events.length;
-        tried = feed.view.events.length;
-        answer = await open(feed, route, { ...body, wait }).catch((error) => {
-          // It has picked the run up by itself.
-          if (isBusy(error) && feed.view.writer !== "none") return accepted;
-          throw error;
-        });
-      }
-      await feed.sync();
-      return answer;
-    } finally {
-      signal?.removeEventListener("abort", abort);
+    while ("after" in answer) {
+      const accepted: Accepted = answer;
+      const result = await outcome(feed, accepted);
+      if (result) return result;
+      answer = await attempt().catch((error) => {
+        // The server has picked the run up by itself.
+        if (isBusy(error) && view.writer !== "none") return accepted;
+        throw error;
+      });
     }
-  });
+    await feed.sync();
+    return answer;
+  } finally {
+    signal?.removeEventListener("abort", abort);
+    stopWatching();
+  }
 }
 
 async function open(feed: Feed, route: string, body: object): Promise<Accepted | Result> {
@@ -76,6 +81,7 @@ async function outcome(feed: Feed, { after }: Accepted): Promise<Result | undefi
   });
   if (closing?.type === "run_error") throw new SeleError(closing.error.code, closing.error.message);
   if (closing?.type === "run_pause" || closing?.type === "run_end") return closing.result;
-  if (journal !== view.events) throw new SeleError("not_found", "The thread was deleted while it ran.");
+  if (journal !== view.events)
+    throw new SeleError("thread_not_found", "The thread was deleted while it ran.");
   return undefined;
 }

@@ -4,7 +4,7 @@ import type { ThreadEvent } from "../../kernel/events.ts";
 import type { FileInfo, Files } from "../../kernel/files.ts";
 import { type EventsOptions, follow, streamRun } from "../../kernel/follow.ts";
 import { randomId } from "../../kernel/keys.ts";
-import { ignore, limiter } from "../../kernel/limiter.ts";
+import { ignore } from "../../kernel/limiter.ts";
 import type { Thread } from "../../kernel/thread.ts";
 import type { Feed } from "./feed.ts";
 import { command, drive } from "./remote-run.ts";
@@ -12,9 +12,11 @@ import { type Call, expectType, readAnswer } from "./transport.ts";
 
 /** A thread on a server. Its state and events come from the same view as a local thread's. */
 export function remoteThread(feed: Feed, open: (id: string) => Thread): Thread {
-  const { view, transport } = feed;
+  const { view, transport, inTurn } = feed;
   const once = <T>(route: string, call: Call = {}) => transport.send(feed.path + route, call, readAnswer<T>);
   const request = <T>(route: string, call?: Call) => transport.retry(() => once<T>(route, call));
+
+  const load = () => inTurn(() => feed.sync());
 
   /** Whoever looks at the state finds a change there once its promise resolves. */
   async function change(work: Promise<unknown>): Promise<void> {
@@ -24,11 +26,9 @@ export function remoteThread(feed: Feed, open: (id: string) => Thread): Thread {
 
   async function* events(options: EventsOptions = {}): AsyncGenerator<ThreadEvent> {
     const lost = new AbortController();
-    const stops = [feed.onFailure((error) => lost.abort(error))];
+    const stops = [feed.onFailure((error) => lost.abort(error)), view.onChange(ignore)];
     try {
-      const synced = feed.sync();
-      stops.push(view.onChange(ignore));
-      await synced;
+      await load();
       const signal = AbortSignal.any([lost.signal, options.signal ?? lost.signal]);
       yield* follow(view, { ...options, signal });
       lost.signal.throwIfAborted();
@@ -37,7 +37,6 @@ export function remoteThread(feed: Feed, open: (id: string) => Thread): Thread {
     }
   }
 
-  const inTurn = limiter(1);
   const fileRoute = (path: string, text?: boolean) =>
     `/file?${new URLSearchParams(text ? { path, as: "text" } : { path })}`;
   const download = (path: string, text?: boolean) =>
@@ -75,19 +74,19 @@ export function remoteThread(feed: Feed, open: (id: string) => Thread): Thread {
     run: (input, { id = randomId(), signal } = {}) => drive(feed, "/run", { input, id }, signal),
     resume: (decisions = [], { signal } = {}) => drive(feed, "/resume", { decisions }, signal),
     async *stream(input, options) {
-      await feed.sync();
-      yield* streamRun(view, () => thread.run(input, options));
+      await load();
+      yield* streamRun(view, () => thread.run(input, options), options?.id);
     },
-    abort: () => change(request("/abort", { method: "POST", json: {} })),
-    steer: (text) => feed.during(() => change(command(feed, "/steer", { text }))),
+    abort: () => inTurn(() => change(command(feed, "/abort", {}))),
+    steer: (text) => inTurn(() => feed.during(() => change(command(feed, "/steer", { text })))),
     on: (type: string, listener: Listener) => view.on(type, listener),
     events,
     subscribe: (listener) => view.subscribe(listener),
-    load: () => feed.sync().then(() => view.state),
+    load: () => load().then(() => view.state),
     fork: async ({ at, id } = {}) =>
-      open((await once<{ id: string }>("/fork", { method: "POST", json: { at, id } })).id),
-    export: () => request("/export"),
-    delete: () => change(request("", { method: "DELETE" })),
+      open((await inTurn(() => once<{ id: string }>("/fork", { method: "POST", json: { at, id } }))).id),
+    export: () => inTurn(() => request("/export")),
+    delete: () => inTurn(() => change(request("", { method: "DELETE" }))),
   };
   return thread;
 }

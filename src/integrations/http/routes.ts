@@ -19,7 +19,7 @@ export interface RouteOptions extends LaunchOptions {
 
 const noRoute = ({ method }: Request) =>
   new SeleError(
-    "not_found",
+    "route_not_found",
     `There is no such ${method} route. Check the URL against the handler's basePath.`,
   );
 
@@ -87,7 +87,10 @@ export async function respond(
     }
     case "POST /import": {
       if (!options.allowImport) {
-        throw new SeleError("read_only", "This server takes no imports. Its handler needs allowImport.");
+        throw new SeleError(
+          "route_not_found",
+          "This server takes no imports. Its handler needs allowImport.",
+        );
       }
       await agent.import((await body()) as unknown as ThreadExport, { ...caller, id: threadId });
       return json({ id: threadId }, 201);

@@ -22,7 +22,7 @@ export interface Call {
 const FIRST_CONTACT = 500;
 const MAX_DELAY = 5000;
 
-export const isNetworkError = (error: unknown): boolean => (error as SeleError).code === "network";
+export const isUnreachable = (error: unknown): boolean => (error as SeleError).code === "server_unreachable";
 
 /** Requests to one handler, with its errors as `SeleError`s. */
 export class Transport {
@@ -35,7 +35,7 @@ export class Transport {
     this.#options = options;
   }
 
-  /** One attempt. A connection that breaks while `read` has the body is a `network` error too. */
+  /** One attempt. A connection that breaks while `read` has the body is a `server_unreachable` error too. */
   async send<T>(path: string, call: Call, read: (response: Response) => Promise<T>): Promise<T> {
     const { fetch: send = fetch, headers: given, credentials } = this.#options;
     const { method, json, signal } = call;
@@ -52,7 +52,7 @@ export class Transport {
     } catch (error) {
       throw coded(
         error,
-        "network",
+        "server_unreachable",
         `Could not reach ${this.#url} (is it up, and does its cors allow this page?)`,
       );
     }
@@ -66,7 +66,7 @@ export class Transport {
         return await attempt(failures > 0);
       } catch (error) {
         since ??= Date.now();
-        if (!isNetworkError(error) || this.isOverdue(since)) throw error;
+        if (!isUnreachable(error) || this.isOverdue(since)) throw error;
         await backOff(failures);
       }
     }
@@ -80,14 +80,15 @@ export class Transport {
 
   async #errorIn(response: Response): Promise<SeleError> {
     const { status } = response;
-    const failure: Failure | undefined = (await response.json().catch(() => undefined))?.error;
+    const failure = ((await response.json().catch(() => null)) as { error?: Failure } | null)?.error;
     if (typeof failure?.code === "string") return new SeleError(failure.code, failure.message);
     // The answer is not the handler's, but that of something in front of it.
     const message = `${this.#url} answered with HTTP ${status}.`;
-    if (status >= 500 || status === 408 || status === 429) return new SeleError("network", message);
+    if (status >= 500 || status === 408 || status === 429)
+      return new SeleError("server_unreachable", message);
     if (status === 401 || status === 403) return new SeleError("unauthorized", message);
-    if (status === 413) return new SeleError("too_large", message);
-    return new SeleError("not_found", `${message} Is a handler mounted there?`);
+    if (status === 413) return new SeleError("request_too_large", message);
+    return new SeleError("route_not_found", `${message} Is a handler mounted there?`);
   }
 }
 
@@ -101,7 +102,7 @@ export async function readAnswer<T>(response: Response): Promise<T> {
 export function expectType(response: Response, type: string): void {
   if (response.headers.get("content-type")?.startsWith(type)) return;
   throw new SeleError(
-    "not_found",
+    "route_not_found",
     `The server did not answer with ${type}. Is a handler mounted at this URL?`,
   );
 }

@@ -1,7 +1,7 @@
 import { randomId } from "../../kernel/keys.ts";
 import { ignore, limiter } from "../../kernel/limiter.ts";
 import type { Channel } from "../../kernel/store.ts";
-import type { Kv } from "./kv.ts";
+import { commit, get, type Kv, list } from "./kv.ts";
 
 // A topic is a numbered log of notes that expire, with its latest number beside it. `kv.watch` would not do: it
 // skips values, and on a database file it hears only its own process.
@@ -26,14 +26,14 @@ export function kvChannel(kv: Kv, space: string, pollInterval: number): Channel 
   /** A reader gets the text whole, because its notes are written together. */
   async function append(topic: string, text: string): Promise<void> {
     for (let done = false; !done; ) {
-      const latest = await kv.get<number>(latestKey(topic));
+      const latest = await get<number>(kv, latestKey(topic));
       const atomic = kv.atomic().check(latest);
       // The clock keeps numbers rising after the latest has expired.
       let number = Math.max(latest.value ?? 0, Date.now());
       for (let start = 0; start < text.length; start += NOTE_LENGTH) {
         atomic.set(noteKey(topic, ++number), text.slice(start, start + NOTE_LENGTH), EXPIRY);
       }
-      done = (await atomic.set(latestKey(topic), number, EXPIRY).commit()).ok;
+      done = await commit(atomic.set(latestKey(topic), number, EXPIRY));
     }
   }
 
@@ -56,12 +56,12 @@ export function kvChannel(kv: Kv, space: string, pollInterval: number): Channel 
 
   /** Passes on what others have posted since the note `seen`, and gives the latest note's number. */
   async function receive(topic: string, seen: number | undefined, group: Set<Listener>): Promise<number> {
-    const latest = (await kv.get<number>(latestKey(topic))).value ?? 0;
+    const latest = (await get<number>(kv, latestKey(topic))).value ?? 0;
     if (seen === undefined) return latest;
     if (latest <= seen) return seen;
     let text = "";
     const range = { start: noteKey(topic, seen + 1), end: noteKey(topic, latest + 1) };
-    for await (const { value } of kv.list<string>(range)) text += value;
+    for (const { value } of await list<string>(kv, range)) text += value;
     for (const line of text.split("\n")) {
       const [, from, message] = /^(\w+) (.+)$/s.exec(line) ?? [];
       if (message && from !== sender) for (const listener of group) listener(JSON.parse(message));

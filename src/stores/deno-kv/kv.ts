@@ -1,3 +1,5 @@
+import { messageOf } from "../../kernel/errors.ts";
+
 type Key = readonly (Uint8Array | string | number | bigint | boolean | symbol)[];
 
 export interface KvEntry<T> {
@@ -22,3 +24,30 @@ export interface Kv {
   ): AsyncIterable<KvEntry<T> & { value: T }>;
   atomic(): KvAtomic;
 }
+
+const LOCKED_ATTEMPTS = 100;
+
+/** A database file does not wait while another process writes to it, but fails at once, having done nothing. */
+async function patiently<T>(work: () => Promise<T>): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (attempt === LOCKED_ATTEMPTS || !messageOf(error).includes("database is locked")) throw error;
+      await new Promise((resolve) => setTimeout(resolve, Math.random() * attempt * 4));
+    }
+  }
+}
+
+export const get = <T>(kv: Kv, key: Key): Promise<KvEntry<T>> => patiently(() => kv.get<T>(key));
+
+export const list = <T>(kv: Kv, ...args: Parameters<Kv["list"]>) =>
+  patiently(async () => {
+    const entries = [];
+    for await (const entry of kv.list<T>(...args)) entries.push(entry);
+    return entries;
+  });
+
+/** Resolves to false if a check failed. */
+export const commit = async (atomic: KvAtomic): Promise<boolean> =>
+  (await patiently(() => atomic.commit())).ok;

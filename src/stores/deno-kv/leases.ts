@@ -1,7 +1,7 @@
 import { randomId } from "../../kernel/keys.ts";
 import { ignore, limiter } from "../../kernel/limiter.ts";
 import type { Locks } from "../../kernel/store.ts";
-import type { Kv } from "./kv.ts";
+import { commit, get, type Kv, list } from "./kv.ts";
 
 interface Lease {
   holder: string;
@@ -20,18 +20,18 @@ export function leases(kv: Kv, space: string, duration: number): Leases {
   const prefix = [space, "lease"];
   let visiting: string | undefined;
   return {
-    held: async (name) => isLive((await kv.get<Lease>([...prefix, name])).value),
+    held: async (name) => isLive((await get<Lease>(kv, [...prefix, name])).value),
 
     async acquire(name) {
       const key = [...prefix, name];
       const holder = randomId();
-      const found = await kv.get<Lease>(key);
+      const found = await get<Lease>(kv, key);
       if (isLive(found.value)) return undefined;
       const claim = kv
         .atomic()
         .check(found)
         .set(key, { holder, until: Date.now() + duration });
-      if (!(await claim.commit()).ok) return undefined;
+      if (!(await commit(claim))) return undefined;
 
       // A dead holder's run may still be open, so its trace stays until it has been visited.
       const keepTrace = found.value !== null && name !== visiting;
@@ -40,10 +40,10 @@ export function leases(kv: Kv, space: string, duration: number): Leases {
       const inTurn = limiter(1);
       const change = (until?: number) =>
         inTurn(async () => {
-          const entry = await kv.get<Lease>(key);
+          const entry = await get<Lease>(kv, key);
           if (entry.value?.holder !== holder) return;
           const atomic = kv.atomic().check(entry);
-          await (until === undefined ? atomic.delete(key) : atomic.set(key, { holder, until })).commit();
+          await commit(until === undefined ? atomic.delete(key) : atomic.set(key, { holder, until }));
         });
       const renewal = setInterval(() => change(Date.now() + duration).catch(ignore), duration / 3);
       return () => {
@@ -53,9 +53,9 @@ export function leases(kv: Kv, space: string, duration: number): Leases {
     },
 
     async visitAbandoned(visit, onError) {
-      for await (const entry of kv.list<Lease>({ prefix })) {
+      for (const entry of await list<Lease>(kv, { prefix })) {
         if (isLive(entry.value)) continue;
-        const forget = () => kv.atomic().check(entry).delete(entry.key).commit();
+        const forget = () => commit(kv.atomic().check(entry).delete(entry.key));
         visiting = entry.key.at(-1) as string;
         await visit(visiting).then(forget, onError);
         visiting = undefined;

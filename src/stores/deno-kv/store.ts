@@ -2,7 +2,7 @@ import { SeleError } from "../../kernel/errors.ts";
 import type { Store } from "../../kernel/store.ts";
 import { chunked, type Database } from "../chunked.ts";
 import { kvChannel } from "./channel.ts";
-import type { Kv } from "./kv.ts";
+import { commit, get, type Kv, list } from "./kv.ts";
 import { type Leases, leases } from "./leases.ts";
 
 export interface DenoKvOptions {
@@ -27,23 +27,20 @@ function database(kv: Kv, name: string): Database {
   const keyOf = (key: string) => [name, "data", key];
   return {
     limits: LIMITS,
-    get: async (key) => (await kv.get<string>(keyOf(key))).value ?? undefined,
+    get: async (key) => (await get<string>(kv, keyOf(key))).value ?? undefined,
 
     async list(prefix, { after = "", limit = Infinity } = {}) {
       // Keys are ASCII, so every key with this prefix sorts below `end`.
       const [start, end] = [after < prefix ? prefix : `${after}\u0001`, `${prefix}\uffff`];
-      const entries: [string, string][] = [];
-      if (start >= end || limit < 1) return entries;
+      if (start >= end || limit < 1) return [];
       const options = { limit: limit < Infinity ? limit : undefined, batchSize: Math.min(limit, 100) };
-      for await (const { key, value } of kv.list<string>({ start: keyOf(start), end: keyOf(end) }, options)) {
-        entries.push([key.at(-1) as string, value]);
-      }
-      return entries;
+      const entries = await list<string>(kv, { start: keyOf(start), end: keyOf(end) }, options);
+      return entries.map(({ key, value }) => [key.at(-1) as string, value]);
     },
 
     async update(keys, decide) {
       for (;;) {
-        const entries = await Promise.all(keys.map((key) => kv.get<string>(keyOf(key))));
+        const entries = await Promise.all(keys.map((key) => get<string>(kv, keyOf(key))));
         const changes = decide(entries.map(({ value }) => value ?? undefined));
         if (!changes) return false;
         const { put = [], delete: remove = [] } = changes;
@@ -57,7 +54,7 @@ function database(kv: Kv, name: string): Database {
         const atomic = kv.atomic().check(...entries.slice(0, MAX_CHECKS));
         for (const key of remove) atomic.delete(keyOf(key));
         for (const [key, value] of put) atomic.set(keyOf(key), value);
-        if ((await atomic.commit()).ok) return true;
+        if (await commit(atomic)) return true;
       }
     },
   };

@@ -205,9 +205,9 @@ describe.each(Object.keys(RUNTIMES))("on %s", (runtime) => {
     expect(Buffer.compare(Buffer.from(await files.read(evicted)), Buffer.from(BIG))).toBe(0);
   });
 
-  test("a body past the limit is refused with too_large", async () => {
+  test("a body past the limit is refused with request_too_large", async () => {
     await expect(threadOf("huge").files.write("/a", new Uint8Array(11 * 2 ** 20))).rejects.toMatchObject({
-      code: "too_large",
+      code: "request_too_large",
     });
   });
 
@@ -301,6 +301,20 @@ describe.each(Object.keys(RUNTIMES))("on %s", (runtime) => {
         expect((await runs[1 - loser.index]).reason).toBe("aborted");
         expect(follower.state.events).toEqual(threads[1 - loser.index].state.events);
         expect(follower.state.events.filter(({ type }) => type === "run_resume")).toEqual([]);
+      });
+
+      test("both write at once, and no edit to a shared file is lost", async () => {
+        const marks = Array.from("abcdefghijkl");
+        await threadOf("setup").files.write("/memories/list", "<end>");
+        const edit = (mark) => [
+          "edit_file",
+          { file_path: "/memories/list", old_string: "<end>", new_string: `${mark}<end>` },
+        ];
+        await Promise.all(
+          marks.map((mark, index) => clientOf(index % 2 ? server : second).run(plan(edit(mark)))),
+        );
+        const list = await threadOf("setup").files.read("/memories/list");
+        expect(Array.from(list.replace("<end>", "")).sort()).toEqual(marks);
       });
 
       test("the other finishes the run of one that dies", async () => {

@@ -5,6 +5,9 @@ import { countParts, countTokens } from "./tokens.ts";
 /** A provider that reports less than this share of our estimate has not seen the whole request. */
 export const CREDIBLE = 0.35;
 
+/** A greater excess comes from something else than the tokenizer, such as a PDF, and says nothing of later text. */
+const MAX_SCALE = 3;
+
 /** Sizes one conversation's requests. Each message is counted once, and the provider's count corrects ours. */
 export class Meter {
   /** Real tokens per estimated token, when the provider counts more than we do. */
@@ -34,7 +37,7 @@ export class Meter {
       ? reported.tokens / (this.#preambleTokens + (sums[reported.messages] as number))
       : 0;
     if (!reported || ratio < CREDIBLE) return Math.ceil(this.preamble + this.from(0));
-    this.scale = Math.max(1, ratio);
+    this.scale = Math.min(Math.max(1, ratio), MAX_SCALE);
     return Math.ceil(reported.tokens + this.from(reported.messages));
   }
 

@@ -63,7 +63,9 @@ export class Conversation {
       this.messages = this.sendable(prefix);
       this.prefix = prefix;
     }
-    this.reported = usage && { messages: this.messages.length, tokens: usage.inputTokens };
+    // A provider that ran tools of its own reports the sum of several requests, which is not the size of ours.
+    const isOurs = usage && !content.some((part) => part.type === "provider");
+    this.reported = isOurs ? { messages: this.messages.length, tokens: usage.inputTokens } : undefined;
     this.add({ role: "assistant", content });
     this.unfinished = stop === "continue";
   }

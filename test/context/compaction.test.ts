@@ -295,3 +295,14 @@ test("a strategy that works in branches has the main conversation compacted too"
   const scopes = thread.state.events.filter(({ type }) => type === "compaction").map(({ scope }) => scope);
   expect([new Set(scopes), scopes.length < 15]).toEqual([new Set([""]), true]);
 });
+
+test.each([
+  ["a server-side search", [{ type: "provider", provider: { results: prose(60_000) } }], 400_000],
+  ["a long PDF", [], 60_000],
+])("the tokens of %s do not inflate the count of what follows", async (_, blocks, inputTokens) => {
+  const content = [...blocks, { type: "tool-call", id: "a", name: "get", input: {} }];
+  const model = scriptedModel([{ content, stop: "end", usage: { inputTokens, outputTokens: 9 } }, "Done."]);
+  expect((await createAgent({ model, tools: [simple("get", () => prose(40_000))] }).run("Go.")).text).toBe(
+    "Done.",
+  );
+});

@@ -1,9 +1,12 @@
 // The built page on a plain static server. JavaScript, so that the in-tab proof can run it without a build.
+
+import { execFile } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
+import { json } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
-import { build } from "vite";
+import { promisify } from "node:util";
 
 const TYPES = {
   ".html": "text/html",
@@ -14,6 +17,7 @@ const TYPES = {
 };
 const BASE = "/any/base/path/";
 
+const vite = fileURLToPath(new URL("../../node_modules/vite/bin/vite.js", import.meta.url));
 export const configFile = fileURLToPath(new URL("../../vite.config.ts", import.meta.url));
 
 /** Serves `respond` on loopback. */
@@ -29,7 +33,14 @@ export async function listen(respond) {
 
 /** Builds the page into `outDir`, and serves it under a path that the build knows nothing of. */
 export async function serveDemo(outDir, headers = {}) {
-  await build({ configFile, logLevel: "warn", build: { outDir, emptyOutDir: true } });
+  // In a process of its own, since Vite would take a test runner's NODE_ENV as a wish for a development build.
+  await promisify(execFile)(
+    process.execPath,
+    [vite, "build", "--config", configFile, "--outDir", outDir, "--emptyOutDir"],
+    {
+      env: { ...process.env, NODE_ENV: "production" },
+    },
+  );
   const server = await listen(async (request, response) => {
     const { pathname } = new URL(request.url, "http://localhost");
     const file = join(outDir, pathname.slice(BASE.length) || "index.html");
@@ -39,3 +50,51 @@ export async function serveDemo(outDir, headers = {}) {
   });
   return { ...server, url: server.origin + BASE };
 }
+
+/**
+ * A scripted stand-in for a Chat Completions server. `respond` gets each request's body, and yields deltas or
+ * returns an HTTP status.
+ */
+export async function serveModel(respond, { cors = true } = {}) {
+  const requests = [];
+  const server = await listen(async (request, response) => {
+    if (cors) response.setHeader("access-control-allow-origin", "*");
+    if (cors) response.setHeader("access-control-allow-headers", "authorization, content-type");
+    if (request.method !== "POST") return response.writeHead(204).end();
+    const body = await json(request);
+    // The page's check of a new connection.
+    const isCheck = body.messages[0].content === "Say OK.";
+    if (!isCheck) requests.push(body);
+    const reply = isCheck ? [{ content: "OK" }] : respond(body);
+    if (typeof reply === "number") return response.writeHead(reply).end("{}");
+
+    const send = (choice) => response.write(`data: ${JSON.stringify({ choices: [choice] })}\n\n`);
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    for await (const delta of reply) send({ delta });
+    send({ delta: {}, finish_reason: "stop" });
+    response.end("data: [DONE]\n\n");
+  });
+  return { ...server, url: `${server.origin}/v1`, requests };
+}
+
+/** The delta that makes these calls, each a name and an input. */
+export const calls = (...list) => ({
+  tool_calls: list.map(([name, input], index) => ({
+    index,
+    function: { name, arguments: JSON.stringify(input) },
+  })),
+});
+
+/** A model whose first run is over 2,000 events long, and which answers a later message with `stream()`. */
+export const longWinded = (stream) => {
+  let turn = 0;
+  return () => {
+    if (++turn > 21) return stream();
+    if (turn === 21) return [{ content: "Finished the long run." }];
+    const lookups = Array.from({ length: 50 }, (_, n) => [
+      "search_orders",
+      { customer_id: `C-${turn}-${n}` },
+    ]);
+    return [{ content: `Turn **${turn}**` }, calls(...lookups)];
+  };
+};

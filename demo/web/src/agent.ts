@@ -16,8 +16,9 @@ export interface ThreadRef {
 
 export const newId = (prefix: string): string => `${prefix}-${crypto.randomUUID().slice(0, 8)}`;
 
-/** The agent of a thread that is no tour. A model in the tab reads slowly, so it gets fewer tools. */
-export function freeSetup({ settings }: Connection, strategyName?: string): Setup {
+/** A tour's agent, or that of a thread of the visitor's own, where a slow model in the tab gets fewer tools. */
+export function setupOf({ settings, model }: Connection, tour?: Tour, strategyName?: string): Setup {
+  if (tour) return { ...tour, options: { ...tour.options, ...(model && tour.withRealModel) } };
   const { strategy, code } = strategyNamed(strategyName);
   const system = "You are a helpful assistant at a climbing shop.";
   const options: Setup["options"] =
@@ -41,7 +42,7 @@ function agentFor(connection: Connection, tour?: Tour, strategy?: string): Agent
   const agent =
     known.get(key) ??
     createAgent({
-      ...(tour ?? freeSetup(connection, strategy)).options,
+      ...setupOf(connection, tour, strategy).options,
       model: connection.model ?? tourModel(script, connection.settings.fast),
       store,
     });

@@ -1,12 +1,31 @@
 import type { Settings } from "../models/connection.ts";
 import type { Setup } from "../tours/tour.ts";
 
-/** A value as a person would write it in a program. */
-function literal(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(literal).join(", ")}]`;
+const WIDTH = 48;
+
+/** A value as a person would write it in a program. With an `indent`, a long list or object takes several lines. */
+function literal(value: unknown, indent?: string): string {
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  const inner = indent && `${indent}  `;
+  if (Array.isArray(value))
+    return list(
+      "[]",
+      value.map((each) => literal(each, inner)),
+      indent,
+    );
   const entries = Object.entries(value).filter(([, each]) => each !== undefined);
-  return `{ ${entries.map(([name, each]) => `${name}: ${literal(each)}`).join(", ")} }`;
+  return list(
+    "{}",
+    entries.map(([name, each]) => `${name}: ${literal(each, inner)}`),
+    indent,
+  );
+}
+
+function list([open, close]: string, items: string[], indent?: string): string {
+  const line = items.join(", ");
+  if (indent && line.length > WIDTH)
+    return `${open}\n${items.map((item) => `${indent}  ${item},\n`).join("")}${indent}${close}`;
+  return open === "{" ? `{ ${line} }` : `[${line}]`;
 }
 
 const camelCase = (name: string) => name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
@@ -42,9 +61,12 @@ function modelCode({ kind, model, url, key, contextWindow }: Settings): [imports
 const usage = (prompt: string) => `const thread = agent.thread("my-thread");
 thread.subscribe((state) => render(state));
 
-let result = await thread.run(${literal(prompt)});
+let result = await thread.run(
+  ${literal(prompt)},
+);
 while (result.status === "paused") {
-  result = await thread.resume(await askPerson(result.pending));
+  const decisions = await askPerson(result.pending);
+  result = await thread.resume(decisions);
 }`;
 
 export const remoteSnippet = (
@@ -75,9 +97,9 @@ export function snippet(settings: Settings, { options, strategyCode }: Setup, pr
     "store",
     system && `system: ${literal(system)}`,
     strategyCode && `strategy: ${strategyCode}`,
-    tools.length > 0 && `tools: [${toolNames.join(", ")}]`,
+    tools.length > 0 && `tools: ${list("[]", toolNames, "  ")}`,
     mounts && 'mounts: { "/memories/": storeFiles(store, "memories") }',
-    ...Object.entries(plain).map(([name, value]) => `${name}: ${literal(value)}`),
+    ...Object.entries(plain).map(([name, value]) => `${name}: ${literal(value, "  ")}`),
   ];
   const imports = [
     `import { ${names.join(", ")} } from "sele";`,

@@ -17,7 +17,7 @@ export async function adviceFor(
     return `The key was refused. Copy it again from ${source}, and check that it may use this model.`;
   }
   if (failure.code === "unauthorized")
-    return "The token was refused. Enter the one that the Worker was deployed with.";
+    return "The token was refused. Enter the value of the Worker's TOKEN secret.";
   if (!failure.code.endsWith("unreachable") || failure.message.includes("broke off")) return failure.message;
   if (!url)
     return "Claude could not be reached. Check your connection, and any extension or firewall that blocks it.";
@@ -26,7 +26,7 @@ export async function adviceFor(
   if (await answers(origin)) {
     const how =
       kind === "worker"
-        ? "add it to the Worker's allowed origins"
+        ? "add it to cors in demo/worker/worker.ts and deploy again"
         : "for Ollama, put it in OLLAMA_ORIGINS and restart";
     return `${origin} is up, but does not let this page call it (CORS). Allow the origin ${location.origin} there: ${how}.`;
   }

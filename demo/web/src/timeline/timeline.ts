@@ -174,7 +174,11 @@ export class Timeline {
       // A plan is sent again after an edit and when its steps have ended. Only a new one gets a new drawing.
       const edited = shown?.decision?.action === "edit" && !started;
       if (shown && (edited || ids(shown.steps) === ids(event.steps))) update(shown, { steps: event.steps });
-      else add(lane, { kind: "plan", steps: event.steps, revised: !!shown });
+      else {
+        // The drawing takes the place of the JSON that it came from.
+        if (lane.items.at(-1)?.kind === "data") lane.items.pop();
+        add(lane, { kind: "plan", steps: event.steps, revised: !!shown });
+      }
     } else if (event.type === "plan_step") {
       const own = this.#lanes.has(event.scope) && owner?.kind === "step" ? owner : undefined;
       const plan = latest((own?.parent as Lane) ?? lane, "plan");

@@ -18,7 +18,7 @@ function movesFrom(numbers: number[]): Move[] {
       for (const [sign, value] of Object.entries({ "+": a + b, "−": a - b, "×": a * b, "÷": a / b })) {
         if (!Number.isInteger(value)) continue;
         const left = [...numbers.filter((_, k) => k !== i && k !== j), value].sort((x, y) => x - y);
-        const thought = `${a} ${sign} ${b} = ${value} (left: ${left.join(" ")})`;
+        const thought = `${a} ${sign} ${b} = ${value}\n(left: ${left.join(" ")})`;
         moves.set(thought, { thought, left });
       }
     }
@@ -33,7 +33,7 @@ const miss = (numbers: number[]): number =>
     : Math.min(...movesFrom(numbers).map(({ left }) => miss(left)));
 
 function script(request: ModelRequest): string {
-  const path = promptOf(request).match(/\d+ . \d+ = \d+ \(left: [\d ]+\)/g) ?? [];
+  const path = promptOf(request).match(/\d+ . \d+ = \d+\s\(left: [\d ]+\)/g) ?? [];
   const numbers =
     /left: (.*)\)/
       .exec(path.at(-1) ?? "")?.[1]
@@ -42,7 +42,7 @@ function script(request: ModelRequest): string {
   const gap = miss(numbers);
 
   if (!request.output) {
-    const steps = path.map((thought) => `- ${thought.replace(/ \(.*/, "")}`).join("\n");
+    const steps = path.map((thought) => `- ${thought.split("\n")[0]}`).join("\n");
     return `**${gap ? "The search did not reach 24." : "These three steps make 24."}**\n\n${steps}`;
   }
   if (JSON.stringify(request.output).includes('"thoughts"')) {

@@ -24,7 +24,7 @@ const warehouseLog = tool({
 });
 
 /** The lines of Markdown that name a lot, wherever they have been quoted. */
-const findingsIn = (text: string): string[] => [...new Set(text.match(/- [A-Z][^\n]*L-\d+[^\n]*/g))];
+const findingsIn = (text: string): string[] => [...new Set(text.match(/- [A-Z][^\n\\"]*L-\d+[^\n\\"]*/g))];
 
 function* reader(task: string): Story {
   const file_path = /\/\S+\.\w+/.exec(task)?.[0];
@@ -140,8 +140,9 @@ export const research: Tour = {
     builtins: onlyBuiltins("glob", "grep", "read_file", "write_file", "write_todos", "task"),
     subagents: [{ name: "reader", description: "Reads one file.", system: READER, tools: [] }],
     // Far below the defaults, so that a short tour reaches both.
-    compaction: { evictOver: 1500, summarizeAt: 2100, keepMessages: 2 },
+    compaction: { evictOver: 1500, summarizeAt: 1950, keepMessages: 2 },
   },
+  withRealModel: { compaction: { evictOver: 1500, summarizeAt: 4500, keepMessages: 4 } },
   script(request) {
     if (request.tools.length === 0) return summary(promptOf(request));
     return request.system.startsWith(READER) ? play(reader(promptOf(request)), request) : lead(request);

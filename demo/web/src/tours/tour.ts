@@ -21,6 +21,8 @@ export interface Tour extends Setup {
   files?: Record<string, string>;
   /** Stands in for the model until the visitor picks a real one. */
   script: Script;
+  /** Options that differ for a real model, which says more than a script does. */
+  withRealModel?: Setup["options"];
   /** Guidance that the script knows how to follow. */
   steer?: string;
   /** A second prompt, for a new thread. */

@@ -48,6 +48,5 @@ function toHtml(text: string): string | undefined {
 export function Markdown({ text }: { text: string }) {
   const html = useMemo(() => toHtml(text), [text]);
   if (html === undefined) return <div class="prose plain">{text}</div>;
-  // biome-ignore lint/security/noDangerouslySetInnerHtml: sanitised above
   return <div class="prose" dangerouslySetInnerHTML={{ __html: html }} />;
 }

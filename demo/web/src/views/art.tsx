@@ -30,7 +30,7 @@ export const Mountain = () => (
           transform={`translate(${x} ${y})`}
           style={{ animationDelay: `${0.3 + index * 0.35}s` }}
         >
-          <circle r="7" />
+          <circle class="pin" r="7" />
           <rect x={left ? -16 - width : 16} y="-14" width={width} height="28" rx="14" />
           <text x={left ? -16 - width / 2 : 16 + width / 2} y="5.5">
             {label}

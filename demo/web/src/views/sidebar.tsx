@@ -90,7 +90,7 @@ function ThreadLink({ thread, current }: { thread: Listed; current: boolean }) {
 
   return (
     <li>
-      <a href={linkTo(thread)} aria-current={current ? "page" : undefined}>
+      <a class="thread-link" href={linkTo(thread)} aria-current={current ? "page" : undefined}>
         <span>{title}</span> <small>{notes.filter(Boolean).join(" · ")}</small>
       </a>
       <IconButton icon="trash" label={`Delete ${title}`} onClick={() => remove().catch(report)} />

@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { type ThreadStatus, textOf } from "sele";
-import { freeSetup, newId, openThread, type ThreadRef } from "../agent.ts";
+import { newId, openThread, setupOf, type ThreadRef } from "../agent.ts";
 import { upload } from "../inspector/files.tsx";
 import { Inspector, type Place } from "../inspector/inspector.tsx";
 import { remoteSnippet, snippet } from "../inspector/snippet.ts";
@@ -73,7 +73,7 @@ export function ThreadView({ address }: { address: ThreadRef }) {
   const code = () =>
     address.remote
       ? remoteSnippet(connection.settings, example)
-      : snippet(connection.settings, tour ?? freeSetup(connection, strategy), example);
+      : snippet(connection.settings, setupOf(connection, tour, strategy), example);
   const title = tour?.title ?? (textOf(state.messages[0]?.content ?? []).slice(0, 80) || "New thread");
 
   return (

@@ -1,0 +1,201 @@
+// No real model is called here: every server is a scripted stand-in on loopback, and Hugging Face is intercepted.
+import type { Page } from "playwright-core";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { noChromium } from "../support/chromium.ts";
+import { startMessagesApi } from "../support/messages-stand-in.ts";
+import { scratch } from "../support/project.ts";
+import { startWorkerd } from "../support/workerd.ts";
+import { calls, listen, serveModel } from "./site.mjs";
+import { useDemo } from "./visit.ts";
+
+/** What Chromium itself logs about a request that fails. */
+const FAILED_REQUEST = /Failed to load resource|CORS policy/;
+
+async function choose(page: Page, kind: string, fields: Record<string, string> = {}) {
+  if (!(await page.getByRole("dialog").isVisible())) await page.getByTitle("Choose a model").click();
+  await page.getByRole("radio", { name: kind }).check();
+  for (const [name, value] of Object.entries(fields)) await page.getByRole("textbox", { name }).fill(value);
+}
+
+const alert = (page: Page) => page.getByRole("alert").innerText();
+const connected = (page: Page) => page.getByRole("dialog").waitFor({ state: "hidden" });
+
+describe.skipIf(noChromium)("the models", () => {
+  const visit = useDemo();
+  const workerDir = scratch();
+
+  test("Claude: a wrong key says what to do, and a right one is kept only on request", async () => {
+    const api = await startMessagesApi(({ messages }) => {
+      if (api.headers.at(-1)?.authorization !== "Bearer sk-ant-right")
+        return { status: 401, message: "invalid key" };
+      if (JSON.stringify(messages).includes("tool_result")) return { text: "You chose **blue**." };
+      return {
+        thinking: "I should ask.",
+        calls: [{ name: "ask_user", input: { question: "Which?", options: ["Red", "Blue"] } }],
+      };
+    });
+    onTestFinished(api.close);
+    const { page, context, click, see, send, answer, tab } = await visit("#thread=claude", {
+      expected: FAILED_REQUEST,
+    });
+    await context.route("https://api.anthropic.com/**", async (route) =>
+      route.fulfill({
+        response: await route.fetch({ url: api.url + new URL(route.request().url()).pathname }),
+      }),
+    );
+    const stored = async () => JSON.stringify(await context.storageState({ indexedDB: true }));
+
+    await choose(page, "Claude", { "API key": "sk-ant-wrong" });
+    await click("Use this model");
+    expect(await alert(page)).toContain("The key was refused. Copy it again from the Claude Console");
+    await choose(page, "Claude", { "API key": "sk-ant-right" });
+    await click("Use this model");
+    await connected(page);
+    await send("Pick a rope");
+    await see("Which?");
+    await tab("Code");
+    expect(await page.locator(".code-panel").innerText()).toContain(
+      'anthropic({ model: "claude-sonnet-5-6", apiKey,',
+    );
+    expect(await page.content()).not.toContain("sk-ant-right");
+    expect(await stored()).not.toContain("sk-ant-right");
+
+    await page.reload();
+    await see("Connect a model to go on");
+    await choose(page, "Claude", { "API key": "sk-ant-right" });
+    await page.getByLabel("Keep the key").check();
+    await see("It will be stored unencrypted");
+    await click("Use this model");
+    await connected(page);
+    await page.reload();
+    await click("Blue");
+    expect(await answer()).toBe("You chose blue.");
+    expect(api.rejections).toEqual([]);
+
+    await choose(page, "Scripted");
+    await click("Use this model");
+    await connected(page);
+    expect(await stored()).not.toContain("sk-ant-right");
+  });
+
+  test("OpenAI-compatible: a dead server and a CORS refusal are told apart", async () => {
+    const [dead, closed] = [
+      await listen((request) => request.socket.destroy()),
+      await serveModel(() => [], { cors: false }),
+    ];
+    onTestFinished(dead.close);
+    onTestFinished(closed.close);
+    const { page, click, site } = await visit("", { expected: FAILED_REQUEST });
+    await choose(page, "OpenAI-compatible", { "Base URL": dead.origin, Model: "stand-in" });
+    await click("Use this model");
+    expect(await alert(page)).toContain(`Nothing answers at ${dead.origin}. Start the server`);
+    await choose(page, "OpenAI-compatible", { "Base URL": closed.url });
+    await click("Use this model");
+    expect(await alert(page)).toContain(`(CORS). Allow the origin ${site.origin} there`);
+  });
+
+  test("a failed run is tried again, steered and stopped", async () => {
+    const replies = [
+      401,
+      [calls(["find_customer", { email: "tomas@example.com" }])],
+      (async function* () {
+        yield { content: "Thinking at length" };
+        await new Promise(() => {});
+      })(),
+    ];
+    const server = await serveModel(() => replies.shift());
+    onTestFinished(server.close);
+    const model = { kind: "openai", model: "stand-in", url: server.url };
+    const { page, send, see, click } = await visit("#thread=own", { model, expected: FAILED_REQUEST });
+    await send("Who is Tomas?");
+    await see("The key was refused");
+    await click("Try again");
+    await see("Thinking at length");
+    await send("Be brief");
+    expect(await page.locator(".row.steer p").innerText()).toBe("Be brief");
+    await click("Stop");
+    await see("You stopped this run");
+    expect(server.requests.at(-1).messages.at(-1).content).toContain("Tomas Vik");
+  });
+
+  test("a thread keeps the strategy that was picked for it", async () => {
+    const server = await serveModel(() => [{ content: "Hei." }]);
+    onTestFinished(server.close);
+    const { page, send, answer } = await visit("#thread=own", {
+      model: { kind: "openai", model: "stand-in", url: server.url },
+    });
+    await page.getByLabel("Strategy").selectOption("Direct");
+    await send("Hello");
+    await answer();
+    await page.reload();
+    await expect.poll(() => page.getByLabel("Strategy").inputValue(), { timeout: 10_000 }).toBe("direct");
+    await send("Again");
+    await answer(2);
+    expect(server.requests.map(({ tools }) => tools)).toEqual([undefined, undefined]);
+  });
+
+  test("demo/worker, on workerd: CORS and the token are explained, and a run there is approved here", async () => {
+    const entry = new URL("../../demo/worker/worker.ts", import.meta.url);
+    const worker = await startWorkerd(entry, workerDir, { AGENT: "AgentObject" }, { TOKEN: "right" });
+    onTestFinished(worker.kill);
+    const { page, context, click, send, answer, site } = await visit("", {
+      expected: FAILED_REQUEST,
+      permissions: ["local-network-access"],
+    });
+    await choose(page, "Your Worker", { "Worker URL": worker.url, "Access token": "right" });
+    await click("Use this model");
+    expect(await alert(page)).toContain("add it to cors in demo/worker/worker.ts");
+
+    // The same files, as if from the origin that the Worker allows.
+    const allowed = (url: string) => url.replace(site.origin, "http://localhost:5173");
+    await context.route(allowed(`${site.url}**`), async (route) =>
+      route.fulfill({
+        response: await route.fetch({ url: site.origin + new URL(route.request().url()).pathname }),
+      }),
+    );
+    await page.goto(allowed(site.url));
+    await choose(page, "Your Worker", { "Worker URL": worker.url, "Access token": "wrong" });
+    await click("Use this model");
+    expect(await alert(page)).toContain("The token was refused");
+    await choose(page, "Your Worker", { "Access token": "right" });
+    await click("Use this model");
+    await connected(page);
+    await click("New thread");
+    await send("My bike is broken");
+    await click("Approve");
+    expect(await answer()).toContain("Order 1042 is refunded");
+    expect(await page.locator(".threads a").innerText()).toMatch(/My bike is broken\s+Worker/);
+  });
+
+  test("in the tab: a download shows its size and progress, and the engine comes from the page's own files", async () => {
+    let finish = () => {};
+    const hub = await listen((request, response) => {
+      response.writeHead(200, { "access-control-allow-origin": "*", "content-length": 3e6, etag: "1" });
+      if (request.method === "HEAD") return response.end();
+      // It starts like a model, so that it reaches the engine.
+      response.write(Buffer.alloc(1e6, "GGUF"));
+      finish = () => response.end(Buffer.alloc(2e6));
+    });
+    onTestFinished(hub.close);
+    const { page, context, click, see, requests, site } = await visit("", { expected: FAILED_REQUEST });
+    await context.route("https://huggingface.co/**", (route) => {
+      const headers = { "access-control-allow-origin": "*", location: `${hub.origin}/model.gguf` };
+      return route.fulfill({ status: route.request().url().includes("/resolve/") ? 302 : 404, headers });
+    });
+    await choose(page, "In this tab");
+    await see("1.28 GB from Hugging Face");
+    expect(requests.filter((url) => /in-tab|wasm/.test(url))).toEqual([]);
+
+    await click("Download and use");
+    await see(/ of 3 MB/);
+    finish();
+    expect(await alert(page)).toContain("The model did not start");
+    expect(requests.filter((url) => url.endsWith(".wasm") && url.startsWith(site.url))).not.toEqual([]);
+
+    await page
+      .getByLabel("GGUF file")
+      .setInputFiles({ name: "notes.gguf", mimeType: "text/plain", buffer: Buffer.from("notes") });
+    await click("Use this model");
+    await see("That is not a GGUF model");
+  });
+});

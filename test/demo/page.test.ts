@@ -1,0 +1,277 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { gzipSync } from "node:zlib";
+import type { Page } from "playwright-core";
+import { createServer } from "vite";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { noChromium } from "../support/chromium.ts";
+import { scratch } from "../support/project.ts";
+import { calls, configFile, longWinded, serveModel } from "./site.mjs";
+import { useDemo } from "./visit.ts";
+
+const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+
+async function faults(page: Page) {
+  await page.evaluate(AXE);
+  const { violations } = await page.evaluate<{
+    violations: { id: string; impact: string; nodes: { html: string }[] }[];
+  }>("axe.run()");
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  const tooWide = await page.evaluate(() =>
+    [document.documentElement, ...document.querySelectorAll(".scroller, dialog")].some(
+      (each) => each.scrollWidth > each.clientWidth,
+    ),
+  );
+  return [
+    ...serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)),
+    ...(tooWide ? ["scrolls sideways"] : []),
+  ];
+}
+
+async function withModel(respond: Parameters<typeof serveModel>[0]) {
+  const server = await serveModel(respond);
+  onTestFinished(server.close);
+  return { server, model: { kind: "openai", model: "stand-in", url: server.url } };
+}
+
+describe.skipIf(noChromium)("the page", () => {
+  const visit = useDemo();
+  const cacheDir = scratch();
+
+  test("loads at most 120 KB of gzipped JavaScript before a model is picked", async () => {
+    const { tour, answer, requests } = await visit();
+    await tour("Research over files");
+    await answer();
+    const scripts = requests.filter((url) => url.endsWith(".js"));
+    const sizes = await Promise.all(
+      scripts.map(async (url) => gzipSync(await (await fetch(url)).arrayBuffer()).length),
+    );
+    const total = sizes.reduce((sum, size) => sum + size, 0);
+    expect(total).toBeGreaterThan(30_000);
+    expect(total).toBeLessThanOrEqual(120_000);
+  });
+
+  test("works on the development server", async () => {
+    const server = await createServer({
+      configFile,
+      cacheDir,
+      logLevel: "error",
+      server: { host: "127.0.0.1", port: 0, open: false, watch: null },
+    });
+    onTestFinished(() => server.close());
+    await server.listen();
+    const { page, tour, answer } = await visit("", { url: server.resolvedUrls?.local[0] });
+    await tour("Plan every call");
+    expect(await answer()).toContain("€219");
+    expect(
+      await page.evaluate(() => [
+        crossOriginIsolated,
+        getComputedStyle(document.body.lastElementChild as Element).display,
+      ]),
+    ).toEqual([true, "flex"]);
+  });
+
+  test("its CSP refuses an inline script and a remote image", async () => {
+    const { server } = await withModel(() => []);
+    const { page } = await visit("", { expected: /Content Security Policy/ });
+    const refused = await page.evaluate(
+      (origin) =>
+        new Promise<string[]>((resolve) => {
+          const directives: string[] = [];
+          addEventListener(
+            "securitypolicyviolation",
+            (event) => directives.push(event.effectiveDirective) > 1 && resolve(directives),
+          );
+          document.body.append(
+            Object.assign(document.createElement("script"), { text: "document.title = 'ran'" }),
+          );
+          new Image().src = `${origin}/pixel.png`;
+        }),
+      server.origin,
+    );
+    expect(refused.sort()).toEqual(["img-src", "script-src-elem"]);
+  });
+
+  test("hostile HTML stays text in a reply, a file's name and its content", async () => {
+    const hostile = `<img src=x onerror="document.title='pwned'">`;
+    const markdown = () =>
+      `${hostile}\n\n<script>alert(1)</script>\n\n![secret](${server.origin}/leak.png) [run](javascript:alert(1)) [site](https://example.com/) **bold**`;
+    const { server, model } = await withModel(({ messages }) =>
+      messages.at(-1).role === "tool"
+        ? [{ content: markdown() }]
+        : [
+            calls(
+              ["write_file", { file_path: `/${hostile}.md`, content: markdown() }],
+              [hostile, { [hostile]: hostile }],
+            ),
+          ],
+    );
+    const { page, send, answer, readFile, requests } = await visit("#thread=hostile", { model });
+    await send(hostile);
+    const reply = await answer();
+    expect(reply).toContain(hostile);
+    expect(reply).toContain("<script>alert(1)</script>");
+    expect(await readFile(hostile)).toBe(reply);
+    expect(await page.locator(".viewer h2").innerText()).toBe(`/${hostile}.md`);
+
+    expect(await page.locator("#app :is(script, img:not(.brand img))").count()).toBe(0);
+    expect(
+      await page
+        .locator(".answer a[href]")
+        .evaluateAll((links) => links.map((link) => link.getAttribute("href"))),
+    ).toEqual(["https://example.com/"]);
+    expect(await page.locator(".answer strong").innerText()).toBe("bold");
+    expect(requests.filter((url) => /leak|\/x$/.test(url))).toEqual([]);
+  });
+
+  test("files are dropped, viewed and downloaded unchanged, and none is overwritten", async () => {
+    const { page, see, click, readFile } = await visit("#thread=files");
+    await see("Your own questions need a real model");
+    const dataTransfer = await page.evaluateHandle(() => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File(["\uFEFFblåbær,1\r\n"], "sales.csv"));
+      transfer.items.add(new File(["second"], "sales.csv"));
+      transfer.items.add(new File([new Uint8Array([0, 255, 254])], "<b>blob.bin"));
+      return transfer;
+    });
+    await page.dispatchEvent("main", "drop", { dataTransfer });
+    await see("<b>blob.bin");
+    expect(await readFile("sales.csv")).toContain("blåbær,1");
+    await click("All files");
+    expect(await readFile("sales (2).csv")).toBe("second");
+    await click("All files");
+    await page.locator(".file", { hasText: "blob.bin" }).click();
+    await see("This is not a text file");
+    const [download] = await Promise.all([page.waitForEvent("download"), click("Download <b>blob.bin")]);
+    expect([...readFileSync(await download.path())]).toEqual([0, 255, 254]);
+
+    await page.evaluate(() => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([new Uint8Array(2 ** 25 + 1)], "big.bin"));
+      dispatchEvent(new DragEvent("drop", { dataTransfer }));
+    });
+    await see("big.bin is over 32 MB");
+  });
+
+  test("a thread is forked at a pause, stopped and deleted, and its original is untouched", async () => {
+    const { page, tour, click, see, button } = await visit();
+    await tour("Support desk");
+    await see("Allow change_order?");
+    await click("Fork this thread");
+    await page.locator(".threads [aria-current]", { hasText: "Fork" }).waitFor();
+    await click("Stop");
+    await see("You stopped this run");
+
+    page.once("dialog", (dialog) => dialog.accept());
+    await page.locator(".threads li", { hasText: "Fork" }).getByRole("button").click();
+    await expect.poll(() => page.locator(".threads li").count(), { timeout: 10_000 }).toBe(1);
+    await page.locator(".threads a").click();
+    await button("Approve").waitFor();
+  });
+
+  test("a tour can be taken by keyboard alone", async () => {
+    const { page, see, answer } = await visit();
+    async function press(name: string) {
+      for (
+        let tabs = 0;
+        !(await page.evaluate(
+          (name) =>
+            document.activeElement?.matches("button") && document.activeElement.textContent?.trim() === name,
+          name,
+        ));
+        tabs++
+      ) {
+        expect(tabs).toBeLessThan(40);
+        await page.keyboard.press("Tab");
+      }
+      await page.keyboard.press("Enter");
+    }
+    await see("Pick a route");
+    await press("Watch it work");
+    for (const name of ["change_order", "edit_file"]) {
+      await see(`Allow ${name}?`);
+      await press("Approve");
+    }
+    expect(await answer()).toContain("is now size M");
+    await press("Run");
+    await page.keyboard.press("ArrowLeft");
+    expect(await page.getByRole("tabpanel", { name: "Code" }).innerText()).toContain(
+      "interruptOn: { change_order: true, edit_file: true }",
+    );
+  });
+
+  test.for([
+    { colorScheme: "light", viewport: { width: 1440, height: 900 } },
+    { colorScheme: "dark", viewport: { width: 375, height: 700 } },
+  ] as const)("has no serious axe finding: $colorScheme, $viewport.width px", async (options) => {
+    const { page, click, see, tab, answer, button } = await visit("", options);
+    const check = async () => expect(await faults(page)).toEqual([]);
+    await see("Pick a route");
+    await check();
+    await click("Use a real model");
+    await page.getByRole("radio", { name: "Claude" }).check();
+    await check();
+    await click("Cancel");
+
+    await click("Watch it work");
+    await click("Approve");
+    await see("Allow edit_file?");
+    await click("Edit");
+    await check();
+    for (const title of ["Research over files", "Learn from failure", "The Game of 24"]) {
+      await page.goBack();
+      await page.locator(".tours button", { hasText: title }).click();
+      await answer();
+      await check();
+    }
+    if (await button("Details").isVisible()) await click("Details");
+    for (const name of ["Files", "Code"]) {
+      await tab(name);
+      await check();
+    }
+    await page.evaluate(() => location.assign("#compare"));
+    await see("€219");
+    await check();
+  });
+
+  test("streaming into a thread of 2,000 events touches only the new reply, and follows it", async () => {
+    let open = () => {};
+    const gate = new Promise<void>((resolve) => (open = resolve));
+    const { model } = await withModel(
+      longWinded(async function* () {
+        yield { content: "Start. " };
+        await gate;
+        for (let line = 1; line <= 40; line++) yield { content: `Line ${line}.\n\n` };
+        await new Promise(() => {});
+      }),
+    );
+    const { page, send, answer, see, tab } = await visit("#thread=long", { model });
+    await send("Go");
+    await answer();
+    await tab("Journal");
+    expect(Number(await page.locator(".journal small").first().innerText())).toBeGreaterThan(2000);
+    await send("More");
+    await see("Start.");
+
+    const touched = await page.evaluateHandle(() => {
+      const rows = new Set();
+      new MutationObserver((records) => {
+        for (const { target } of records)
+          if (target.isConnected)
+            rows.add((target instanceof Element ? target : target.parentElement)?.closest("li, ol"));
+      }).observe(document.querySelector(".lane") as Node, {
+        subtree: true,
+        childList: true,
+        attributes: true,
+        characterData: true,
+      });
+      return rows;
+    });
+    open();
+    await see("Line 40.");
+    expect(await touched.evaluate((rows) => rows.size)).toBe(1);
+    const gap = () =>
+      page.locator(".scroller").evaluate((each) => each.scrollHeight - each.scrollTop - each.clientHeight);
+    await expect.poll(gap, { timeout: 10_000 }).toBeLessThan(2);
+  });
+});

@@ -1,0 +1,201 @@
+import { describe, expect, test } from "vitest";
+import { noChromium } from "../support/chromium.ts";
+import { useDemo } from "./visit.ts";
+
+describe.skipIf(noChromium)("the tours", () => {
+  const visit = useDemo();
+
+  test("support: two approvals, the second with a diff, and no request beyond the page", async () => {
+    const { page, click, see, answer, readFile, requests, site } = await visit();
+    await click("Watch it work");
+    await see("Scripted model, real everything else.");
+    await see("Allow change_order?");
+    await click("Approve");
+    await see("Allow edit_file?");
+    expect(await page.locator(".todos .in_progress").innerText()).toBe("Update the case log");
+    expect(await page.locator(".diff del").innerText()).toContain("not yet handled");
+    expect(await page.locator(".diff ins").innerText()).toContain("order A-1042 is now size M");
+    await click("Approve");
+    expect(await answer()).toContain("Tind harness is now size M");
+    await see("4 of 4");
+    expect(JSON.parse(await readFile("orders.json"))[2]).toMatchObject({ id: "A-1042", size: "M" });
+    expect(requests.filter((url) => !url.startsWith(site.url))).toEqual([]);
+  });
+
+  test("support: a bad edit is refused and kept, and a good one is carried out", async () => {
+    const { page, tour, click, see, answer } = await visit();
+    await tour("Support desk");
+    await click("Edit");
+    await page.getByLabel("size").fill("huge");
+    await click("Approve with edits");
+    await see("The edited input for change_order is not valid");
+    expect(await page.getByLabel("size").inputValue()).toBe("huge");
+    await page.getByLabel("size").fill("L");
+    await click("Approve with edits");
+    await see("Allow edit_file?");
+    await click("Approve");
+    expect(await answer()).toContain("is now size L");
+  });
+
+  test("support: a pause outlasts a reload, and a rejection changes nothing", async () => {
+    const { page, tour, click, see, answer, readFile } = await visit();
+    await tour("Support desk");
+    await see("Allow change_order?");
+    await page.reload();
+    await click("Reject…");
+    await page.getByLabel("Tell the agent why").fill("Ask her first");
+    await click("Reject");
+    await see("Allow edit_file?");
+    await click("Reject…");
+    await click("Reject");
+    expect(await answer()).toContain("stays at size S: you said “Ask her first”");
+    expect(await readFile("log.txt")).toContain("not yet handled");
+    await click("All files");
+    expect(await page.locator(".file span").allInnerTexts()).toEqual(["log.txt", "T-301.md"]);
+  });
+
+  test("research: nested subagents, an evicted result and a summary", async () => {
+    const { page, tour, click, answer } = await visit();
+    await tour("Research over files");
+    expect(await answer()).toContain(
+      "Lot L-207 is behind the returns: it sat under a roof leak from day 118 to day 120",
+    );
+    expect(await page.locator(".subagent .lane .tool-name").allInnerTexts()).toEqual(
+      Array(3).fill("read_file"),
+    );
+    expect(await page.locator(".meter .evicted").count()).toBe(1);
+    expect(await page.locator(".meter .summarised").count()).toBe(1);
+    await click(/^\/large_tool_results/);
+    expect(await page.locator(".viewer .code").innerText()).toContain("day 118 lot L-207 ALERT");
+  });
+
+  test("research: steering shortens the report", async () => {
+    const { tour, click, answer, readFile } = await visit("", { model: { kind: "scripted" } });
+    await tour("Research over files");
+    await click(/^Steer: /);
+    expect(await answer()).not.toContain("Evidence");
+    expect(await readFile("report.md")).toMatch(/^Lot L-207 .* inspect the bay\.\s*$/);
+  });
+
+  test("reload: nothing is sent twice, whether the page dies before or after a send", async () => {
+    const { page, tour, click, see, answer } = await visit();
+    // The clock stands still, so that each reload falls at a known point in the tool.
+    await page.clock.install();
+    await page.clock.pauseAt(Date.now() + 60_000);
+    const until = (text: string) =>
+      expect
+        .poll(() => page.clock.runFor(50).then(() => page.getByText(text).count()), {
+          interval: 20,
+          timeout: 30_000,
+        })
+        .toBeGreaterThan(0);
+
+    await tour("Pull the plug");
+    for (const moment of ["Connecting", "Waiting for the receipt"]) {
+      await until(moment);
+      await Promise.all([page.waitForEvent("load"), click("Reload now")]);
+      await until("The page died in mid-run");
+      await click("Resume");
+    }
+    await page.clock.resume();
+    expect(await answer()).toContain("4 notices went to 4 buyers");
+    await see("It never went out, so it is safe to send.");
+    expect(await page.getByText("its outcome is unknown").count()).toBe(2);
+  });
+
+  test("plan: the visitor's edit runs, and only the rest is planned again after a failure", async () => {
+    const { page, tour, click, see, answer } = await visit();
+    await tour("Plan, fail, replan");
+    await click("Edit");
+    await page.getByLabel("Step 1", { exact: true }).fill("Reserve 3 ropes in Bergen");
+    await click("Remove step 2");
+    await click("Approve with edits");
+    await see("New plan");
+    expect(await page.locator(".node.failed .node-text").allInnerTexts()).toEqual([
+      "Reserve 6 helmets in Oslo",
+    ]);
+    await click("Approve");
+    const text = await answer();
+    expect(text.match(/Reserved .*/g)).toEqual([
+      "Reserved 3 × rope in Bergen.",
+      "Reserved 6 × helmet in Bergen.",
+    ]);
+    expect(text).toContain("A courier is booked for Friday");
+    expect(await page.getByRole("figure", { name: "Plan" }).count()).toBe(2);
+  });
+
+  test("plan: a rejection brings another plan, and a step beyond the script fails openly", async () => {
+    const { page, tour, click, see, answer } = await visit();
+    await tour("Plan, fail, replan");
+    await click("Reject…");
+    await click("Reject");
+    await see("Reserve 2 ropes in Bergen");
+    await click("Edit");
+    await click("Add a step");
+    await page.getByLabel("Step 5", { exact: true }).fill("Bake a cake");
+    await click("Approve with edits");
+    await see("I will plan only the rest");
+    await click("Approve");
+    expect(await answer()).toContain("“Bake a cake” failed: The script cannot follow this step");
+  });
+
+  test("Reflexion: two trials fail the check, and the third passes", async () => {
+    const { page, tour, answer } = await visit();
+    await tour("Learn from failure");
+    expect(await answer()).toMatch(/^RECALL: .*L-207/);
+    expect(await page.locator(".trial .tag").allInnerTexts()).toEqual(["Failed", "Failed", "Passed"]);
+    expect(await page.locator(".reflection").count()).toBe(2);
+  });
+
+  test("ReWOO: variables are filled in, in two model calls", async () => {
+    const { page, tour, click, answer } = await visit();
+    await tour("Plan every call");
+    expect(await answer()).toContain("Ingrid Solberg has spent €219 more");
+    expect(await page.locator(".run-end").innerText()).toContain("scripted model · 2 calls");
+    await click(/^Step #E3/);
+    expect(await page.locator(".step .action .excerpt").first().innerText()).toBe("C-17");
+  });
+
+  test("Tree of Thoughts: the best path makes 24", async () => {
+    const { page, tour, answer } = await visit();
+    await tour("The Game of 24");
+    expect(await answer()).toMatch(/10 − 4 = 6\s+13 − 9 = 4\s+6 × 4 = 24/);
+    expect(await page.locator(".node").count()).toBe(15);
+    expect(await page.locator(".node.best").count()).toBe(3);
+  });
+
+  test("memory: a new thread acts on the budget as the visitor edited it", async () => {
+    const { page, tour, click, see, answer } = await visit();
+    await tour("Remember me");
+    await click("Edit");
+    await page.getByLabel("content").fill("Budget: €100");
+    await click("Approve with edits");
+    await click(/^Ask in a new thread/);
+    await see("My memory file sets a budget of €100");
+    expect(await answer()).toContain("Teist 50 m at €95");
+  });
+
+  test("the comparison runs one task under five strategies", async () => {
+    const { page, click } = await visit("#compare");
+    await page.getByLabel("Reflexion").check();
+    await click("Run side by side");
+    await expect
+      .poll(() => page.locator(".race .prose", { hasText: "€219" }).count(), { timeout: 30_000 })
+      .toBe(4);
+    const calls = await page.locator(".race dl > :first-child dd").allInnerTexts();
+    expect(calls.map(Number)).toEqual([1, 5, 2, 8, 6]);
+    expect(await page.locator(".race .prose").first().innerText()).toContain("I cannot tell");
+  });
+
+  test("free text gets an invitation, and no answer", async () => {
+    const { page, tour, send, see, click, answer } = await visit();
+    await tour("Plan every call");
+    await answer();
+    await send("What is the capital of Norway?");
+    await see("A script cannot answer that");
+    expect(await page.locator(".row.user").count()).toBe(1);
+    expect(await page.getByLabel("Message").inputValue()).toContain("Norway");
+    await click("Pick a real model");
+    await page.getByRole("dialog", { name: "Choose a model" }).waitFor();
+  });
+});

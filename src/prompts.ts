@@ -10,9 +10,9 @@ export interface Prompts {
 
 export const PROMPTS: Required<Prompts> = {
   tools:
-    "Use your tools to find facts and to act; do not guess. Make independent calls in one turn. When the work is done, answer without a call.",
+    "Use your tools to find facts and to act; do not guess. Make independent calls in one turn. When done, answer without a call.",
   summary:
-    "Summarise this conversation for the assistant who will continue it. Keep the user's wishes, what was done and found, exact names, numbers and file paths, and what remains to do. Be brief.",
+    "Summarise this conversation for its next assistant. List the facts briefly: exact names, numbers and file paths, the user's wishes, what was done and found, what remains.",
   memory:
     "Your long-term memory, as it was when this conversation began. Edit the file to remember something.",
 };

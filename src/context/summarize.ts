@@ -39,7 +39,7 @@ export async function summarize(
       size <= budget ? whole : clip(transcript(messages, Math.max(40, budget / messages.length)), budget);
     try {
       // Without an instruction after it, a small model continues the transcript instead.
-      const message = userMessage(`${text}\n\nNow write the summary.`);
+      const message = userMessage(`${text}\n\nNow list the facts.`);
       const request = { system, messages: [message], tools: [], signal: frame.run.signal };
       const reply = await generate(frame, model, request);
       if (reply.stop === "refusal" || !textOf(reply.content).trim()) throw new Error("it gave no summary");

@@ -129,7 +129,7 @@ const report = (steps: readonly PlanStep[]): string =>
 
 const PROMPTS = {
   plan: (tools: readonly ToolSpec[]): string =>
-    `Do not answer yet. Write a plan for the request above, in as few steps as will do. Give each step an id ("1", "2", ...), a task in one full sentence, and in dependsOn the ids of the earlier steps that it needs. Steps that do not depend on each other run at the same time. Leave out the final answer. The steps can use these tools:\n${bullets(tools.map(({ name, description }) => `${name}: ${description}`)) || "(none)"}`,
+    `Tools:\n${bullets(tools.map(({ name, description }) => `${name}: ${description}`)) || "(none)"}\n\nWrite a plan for the request above, in as few steps as will do, with no step for the answer. Each task is a full sentence. dependsOn lists the earlier steps that it needs; the rest run at once. Use one line:\n{"steps":[{"id":"1","task":"...","dependsOn":[]},{"id":"2","task":"...","dependsOn":["1"]}]}`,
   replan: (past: readonly PlanStep[]): string =>
     `An earlier plan ran into trouble:\n${report(past)}\nPlan only what remains, under new ids. Do not repeat a step that is done; you may depend on it.`,
   revise: (plan: string, objection: string): string =>

@@ -108,7 +108,7 @@ function planSchema(tools: readonly ToolSpec[]) {
 
 const PROMPTS = {
   plan: (tools: readonly ToolSpec[]): string =>
-    `Tools:\n${bullets(tools.map(({ name, description, input }) => `${name}: ${description} Input: ${JSON.stringify(input)}`))}\n\nDo not answer yet. Plan every tool call that the request above needs, and no others. Give the steps the ids "#E1", "#E2" and so on. To use an earlier step's result in an input, write its id, such as "#E1", or "#E1.name" for one field. Steps run at the same time, unless one uses another's result or lists its id in "after".`,
+    `Tools:\n${bullets(tools.map(({ name, description, input }) => `${name}: ${description} Input: ${JSON.stringify(input)}`))}\n\nPlan every tool call that the request above needs, and no others. In an input, "#E1" is that step's result and "#E1.name" one field. A step waits only for results it uses and ids in "after". Use one line, like:\n{"steps":[{"id":"#E1","tool":"get_film","input":{"title":"Up"}},{"id":"#E2","tool":"get_person","input":{"id":"#E1.director_id"}}]}`,
   answer: (steps: readonly PlanStep[]): string =>
     `The calls that were planned, and their results:\n${bullets(steps.map(({ id, task, status, result }) => `${id} = ${task}\n  ${status === "done" ? "Result" : "Failed"}: ${result}`)) || "(none)"}\n\nNow answer the request from these results. If some of it could not be done, say so.`,
 };

@@ -113,13 +113,18 @@ export function fileTools(isOwn: (path: string) => boolean): Tool[] {
       idempotent: true,
       paged: true,
     },
-    fileTool("write_file", writeFile, "Create or overwrite a file. Directories are made as needed.", {
-      content: string,
-    }),
+    fileTool(
+      "write_file",
+      writeFile,
+      "Create a new file, or overwrite all of one. To change part, use edit_file.",
+      {
+        content: string,
+      },
+    ),
     fileTool(
       "edit_file",
       editFile,
-      "Replace exact text in a file. old_string, without line numbers, must occur once unless replace_all is set.",
+      "Change part of a file. old_string is exact text, without line numbers, that occurs once unless replace_all is set.",
       { old_string: string, new_string: string },
       { replace_all: boolean },
     ),
@@ -135,7 +140,7 @@ export function fileTools(isOwn: (path: string) => boolean): Tool[] {
     searchTool(
       "grep",
       grep,
-      "Find lines that match a regular expression (RE2) in the file or directory at path. glob filters files, such as *.py.",
+      "Search file contents for a word or regular expression (RE2). path is a file or directory, / for all. glob filters files.",
       { pattern },
       { glob: pattern, ignore_case: boolean },
     ),

@@ -5,7 +5,7 @@ import { runServer, type Server } from "./server.ts";
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
 // The binary behind npm's wrapper, so that a test holds the very process that it kills.
-const binary = execFileSync(
+export const deno = execFileSync(
   process.execPath,
   [here("../../node_modules/deno/bin.cjs"), "eval", "--no-lock", "console.log(Deno.execPath())"],
   {
@@ -24,7 +24,7 @@ export function startDeno(entry: URL, dir: string, ...args: string[]): Promise<S
     `--allow-write=${dir}`,
   ];
   return runServer((port) => {
-    const child = spawn(binary, ["run", ...flags, fileURLToPath(entry), String(port), ...args], {
+    const child = spawn(deno, ["run", ...flags, fileURLToPath(entry), String(port), ...args], {
       cwd: here("../.."),
     });
     return { child, ready: child.stdout };

@@ -23,6 +23,7 @@ export async function startWorkerd(
     bundle: true,
     format: "esm",
     conditions: ["workerd"],
+    external: ["cloudflare:*"],
     outfile: join(dir, "worker.js"),
   });
   const bindings = [

@@ -30,7 +30,7 @@ export function publicFailure(error: unknown): Failure {
 
 export function conceal({ code, message }: Failure): Failure {
   if (CALLERS_FAULT[code]) return { code, message };
-  return { code, message: `The agent failed with ${code}. The server's log has the details.` };
+  return { code, message: `The agent failed with ${code}. The details stay on the server.` };
 }
 
 /** An event or a state, with its error concealed. */

@@ -1,0 +1,60 @@
+import { type ModelRequest, SeleError } from "sele";
+import { scriptedModel } from "sele/testing";
+import { expect, test } from "vitest";
+import { attempt } from "./attempt.mjs";
+import { TASKS } from "./tasks.mjs";
+
+const call = (name: string, input = {}) => ({ calls: [{ name, input }] });
+const edit = (file_path: string, old_string: string, new_string: string) =>
+  call("edit_file", { file_path, old_string, new_string });
+const grep = (pattern: string) => call("grep", { pattern });
+const order = (order_id: string) => call("get_order", { order_id });
+const customer = (customer_id: string) => call("get_customer", { customer_id });
+
+/** Answers with the tool results so far, so that a task passes only if its tools gave the answer. */
+const echo = ({ messages }: ModelRequest) =>
+  messages
+    .flatMap(({ content }) => content.flatMap((part) => (part.type === "tool-result" ? part.content : [])))
+    .map((part) => part.text)
+    .join(" ");
+
+const SOLUTIONS = {
+  "order-status": [order("A12"), echo],
+  "two-orders": [order("A12"), order("A31"), echo],
+  "customer-city": [order("A12"), customer("C7"), echo],
+  "two-customers": [customer("C2"), customer("C9"), echo],
+  "customer-email": [order("A31"), customer("C2"), echo],
+  refund: [order("A58"), call("refund", { order_id: "A58", amount: 23 }), "Done."],
+  "find-warranty": [grep("warranty"), echo],
+  "edit-port": [edit("/app/server.ini", "8421", "9000"), "Done."],
+  "find-lifetime": [grep("lifetime"), echo],
+  "edit-price": [edit("/shop/prices.csv", "35", "39"), "Done."],
+  "evicted-log": [call("get_log"), grep("ERROR"), echo],
+  "evicted-stock": [call("list_stock"), grep("tandem"), echo],
+  "recall-locker": ["OK", "The locker is 4172.", "4172"],
+  "recall-booking": ["OK", "The booking is QX58.", "QX58"],
+  "count-wheels": [`${7 * 2 + 4 * 3} wheels.`],
+  "count-change": [`${50 - 3 * 12} euros.`],
+};
+
+const run = (task, script) => attempt(task, { model: scriptedModel(script), maxSteps: 10 });
+const named = (name: string) => TASKS.find((task) => task.name === name);
+
+test.each(TASKS)("$name is passed by a scripted solution, and not by an empty claim", async (task) => {
+  const solved = await run(task, SOLUTIONS[task.name]);
+  expect(solved).toMatchObject({ fault: undefined, modelCalls: SOLUTIONS[task.name].length });
+  expect((await run(task, () => "Done.")).fault).toMatch(/^wrong/);
+});
+
+test.each([
+  ["evicted-log", "wrong answer", [call("get_log"), echo]],
+  ["evicted-stock", "wrong answer", [call("list_stock"), echo]],
+  ["evicted-log", "no eviction", ["7319"]],
+  ["count-wheels", "wrong answer", ["126 or 26.5"]],
+  ["find-warranty", "wrong answer", ["monday.md or tuesday.md"]],
+  ["order-status", "wrong effects", [call("refund", { order_id: "A12", amount: 1 }), "shipped"]],
+  ["edit-port", "wrong files", [call("write_file", { file_path: "/app/server.ini", content: "9000" }), "OK"]],
+  ["order-status", "model_error", [order("A12"), new SeleError("model_error", "Down.")]],
+])("%s fails with %s", async (name, fault, script) => {
+  expect((await run(named(name), script)).fault).toBe(fault);
+});

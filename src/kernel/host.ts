@@ -159,6 +159,7 @@ export class Host implements RunHost {
     // New events from outside mean a writer is there, until the lock says otherwise.
     if (!own && !this.live) this.view.setWriter("elsewhere");
     for (const event of events) {
+      if (!own && this.view.loaded && event.type === "reply") this.peers.completeText(event);
       this.view.record(event);
       if (own) this.#registry.bus.emit(event);
     }

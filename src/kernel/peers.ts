@@ -1,6 +1,7 @@
-import type { LiveEvent } from "./events.ts";
+import type { EventOf, LiveEvent } from "./events.ts";
 import { threadBusy } from "./journal.ts";
 import { ignore } from "./limiter.ts";
+import { textOf } from "./parts.ts";
 import type { Channel } from "./store.ts";
 import type { View } from "./view.ts";
 
@@ -68,6 +69,18 @@ export class Peers {
     try {
       this.#post({ type: "live", event, seq: this.#host.view.events.length }, true);
     } catch {}
+  }
+
+  /** A follower may read a reply from the journal before its last text has come over the channel. */
+  completeText({ threadId, owner, agent, scope, step, content }: EventOf<"reply">): void {
+    const { view } = this.#host;
+    const source = { threadId, owner, agent, scope, step };
+    const heard = view.textSoFar(scope);
+    const whole = textOf(content);
+    const continues = whole.startsWith(heard);
+    if (!continues) view.emit({ ...source, type: "reset" });
+    const text = continues ? whole.slice(heard.length) : whole;
+    if (text) view.emit({ ...source, type: "text", text });
   }
 
   /** Passes a command to the process that runs the thread, and waits until the journal shows it was obeyed. */

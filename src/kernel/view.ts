@@ -89,6 +89,10 @@ export class View {
     this.#changed();
   }
 
+  textSoFar(scope: string): string {
+    return this.#drafts.get(scope)?.text ?? "";
+  }
+
   /** For whoever attaches in mid-reply: a reset, then the reply so far. */
   catchUp(): LiveEvent[] {
     return [...this.#drafts.values()].flatMap(({ text, reasoning, ...source }) => {

@@ -372,3 +372,16 @@ test("a refused run does not disturb those who follow, and a signal ends their r
   expect((await events).at(-1).type).toBe("run_end");
   expect(await collect(there.events({ signal: AbortSignal.abort() }))).toEqual([]);
 });
+
+test("a follower hears all of a reply's text, even if the journal outruns the deltas", async () => {
+  const store = memoryStore();
+  const [here, there] = [0, 1].map(() =>
+    createAgent({ model: scriptedModel(["One two three."]), store }).thread("t"),
+  );
+  let heard = "";
+  const off = there.on("text", ({ text }) => (heard += text));
+  await there.load();
+  await Promise.all([here.run("Go."), next(there, "run_end")]);
+  expect(heard).toBe("One two three.");
+  off();
+});

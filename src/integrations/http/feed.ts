@@ -150,7 +150,6 @@ export class Feed {
   #parser(signal: AbortSignal) {
     const { view } = this;
     let catchUp: CatchUp | undefined = new CatchUp(view.state.drafts);
-    let relayed = false;
     return createParser({
       onEvent: ({ event: kind, data }) => {
         if (signal.aborted) return;
@@ -159,7 +158,6 @@ export class Feed {
           catchUp &&= new CatchUp([]);
         } else if (kind === "status") {
           const { status }: Status = JSON.parse(data);
-          relayed = status === "running_elsewhere";
           view.settle(isRunning(status) ? "here" : "none");
           this.current = true;
           for (const event of catchUp?.finish({ threadId: this.id }) ?? []) this.#publish(event);
@@ -167,9 +165,7 @@ export class Feed {
           for (const check of [...this.#onCurrent]) check();
         } else if (!kind) {
           const event: ThreadEvent = JSON.parse(data);
-          // A server that relays another process's run reads a reply before its last deltas have come.
-          const gap = relayed && event.type === "reply" ? new CatchUp(view.state.drafts) : undefined;
-          for (const each of (catchUp ?? gap)?.take(event) ?? [event]) this.#publish(each);
+          for (const each of catchUp?.take(event) ?? [event]) this.#publish(each);
         }
       },
     });

@@ -1,0 +1,1427 @@
+// sele
+//   Agent
+//   AgentOptions
+//   Answer
+//   ApprovalRule
+//   Batch
+//   CallContext
+//   CallbackContext
+//   Channel
+//   CompactionOptions
+//   Decision
+//   Delta
+//   DirectOptions
+//   DurableEvent
+//   ErrorCode
+//   EventOf
+//   FileBackend
+//   FileInfo
+//   FilePart
+//   Files
+//   Input
+//   JsonSchema
+//   Limits
+//   LiveEvent
+//   Locks
+//   MemorySource
+//   Message
+//   Model
+//   ModelRequest
+//   Observation
+//   Part
+//   Pending
+//   PlanExecuteOptions
+//   PlanStep
+//   ReflexionOptions
+//   Reply
+//   Result
+//   RewooOptions
+//   RunOptions
+//   Schema
+//   Scope
+//   SeleError
+//   StepContext
+//   StopReason
+//   Store
+//   Strategy
+//   StrategyEvent
+//   Subagent
+//   Thread
+//   ThreadEvent
+//   ThreadExport
+//   ThreadInfo
+//   ThreadOptions
+//   ThreadState
+//   ThreadStatus
+//   Todo
+//   Tool
+//   ToolCall
+//   ToolContext
+//   ToolResult
+//   ToolSpec
+//   TreeNode
+//   TreeOfThoughtsOptions
+//   Trial
+//   Turn
+//   Usage
+//   UsageTotals
+//   Verdict
+//   Workspace
+//   askUser
+//   createAgent
+//   direct
+//   fallback
+//   memoryStore
+//   planExecute
+//   reAct
+//   readOnly
+//   reflexion
+//   rewoo
+//   storeFiles
+//   textOf
+//   tool
+//   treeOfThoughts
+
+// sele/ag-ui
+//   AgUiInput
+//   AgUiOptions
+//   AgentFactory
+//   agUiHandler
+
+// sele/ai-sdk
+//   AiSdkModel
+//   AiSdkOptions
+//   aiSdk
+
+// sele/anthropic
+//   AnthropicOptions
+//   anthropic
+
+// sele/cloudflare
+//   AgentHost
+//   HostOptions
+//   durableObjectStore
+//   hostAgent
+
+// sele/deno
+//   DenoKvOptions
+//   DenoKvStore
+//   ResumeOptions
+//   denoKvStore
+//   resumeInterrupted
+
+// sele/disk
+//   FileSystem
+//   directoryFiles
+//   diskFiles
+
+// sele/http
+//   Authorize
+//   Caller
+//   ConnectOptions
+//   HandlerOptions
+//   connect
+//   createHandler
+
+// sele/indexeddb
+//   indexedDbStore
+
+// sele/mcp
+//   McpOptions
+//   McpTool
+//   mcpTools
+
+// sele/openai
+//   OpenAIOptions
+//   openai
+
+// sele/otel
+//   TraceOptions
+//   traceAgent
+
+// sele/react
+//   UseThread
+//   useThread
+
+// sele/skills
+//   SkillsOptions
+//   skills
+
+// sele/testing
+//   Script
+//   ScriptedModel
+//   ScriptedReply
+//   StoreCheck
+//   scriptedModel
+//   storeChecks
+
+interface Address {
+    threadId: string;
+    owner?: string;
+}
+
+interface AgUiInput {
+    threadId: string;
+    runId: string;
+    messages: AgUiMessage[];
+    tools?: {
+        name: string;
+        description?: string;
+        parameters?: JsonSchema;
+    }[];
+    resume?: {
+        interruptId: string;
+        status: "resolved" | "cancelled";
+        payload?: unknown;
+    }[];
+    context?: {
+        description: string;
+        value: string;
+    }[];
+    state?: unknown;
+    forwardedProps?: unknown;
+}
+
+interface AgUiMessage {
+    id: string;
+    role: string;
+    content?: string | ContentPart[];
+    toolCalls?: {
+        id: string;
+        type: "function";
+        function: {
+            name: string;
+            arguments: string;
+        };
+    }[];
+    toolCallId?: string;
+    error?: string;
+    subagentRunId?: string;
+}
+
+interface AgUiOptions extends GuardOptions, LaunchOptions {
+    maxBodyBytes?: number;
+    keepRunning?: boolean;
+}
+
+interface Agent<Output = unknown> {
+    thread(id: string, options?: ThreadOptions): Thread<Output>;
+    run(input: Input, options?: Pick<RunOptions, "signal"> & ThreadOptions): Promise<Result<Output>>;
+    on: On;
+    threads(options?: {
+        owner?: string;
+        cursor?: string;
+        limit?: number;
+    }): Promise<ThreadPage>;
+    import(data: ThreadExport, options?: ThreadOptions & {
+        id?: string;
+    }): Promise<Thread<Output>>;
+}
+
+type AgentFactory = (tools: Tool[], input: AgUiInput) => Agent | Promise<Agent>;
+
+interface AgentHost<Env> {
+    AgentObject: new (state: ObjectState, env: Env) => {
+        fetch(request: Request): Promise<Response>;
+        alarm(): Promise<void>;
+    };
+    fetch(request: Request, env: Env): Promise<Response>;
+    connect(env: Env, owner: string): Agent;
+}
+
+interface AgentOptions<S extends Schema = Schema, T extends Tool = Tool> {
+    model: Model;
+    system?: string;
+    tools?: readonly T[];
+    strategy?: Strategy;
+    subagents?: readonly Subagent[];
+    store?: Store;
+    mounts?: Record<string, FileBackend>;
+    memory?: readonly (string | MemorySource)[];
+    interruptOn?: NoInfer<Rules<Omit<BuiltinInputs, keyof InputsOf<T>> & InputsOf<T>>> & Record<string, ApprovalRule>;
+    output?: S;
+    compaction?: CompactionOptions;
+    limits?: Limits;
+    retry?: RetryOptions;
+    builtins?: boolean | Partial<Record<BuiltinName, boolean | {
+        description: string;
+    }>>;
+    prompts?: Prompts;
+}
+
+interface AiSdkModel {
+    readonly specificationVersion: Version;
+    readonly provider: string;
+    readonly modelId: string;
+    doStream(options: never): PromiseLike<{
+        stream: ReadableStream<unknown>;
+    }>;
+}
+
+interface AiSdkOptions extends Pick<ConnectionOptions, "contextWindow" | "maxTokens" | "idleTimeout"> {
+    options?: Record<string, unknown>;
+}
+
+interface Answer {
+    text: string;
+    output?: unknown;
+    reason?: StopReason;
+}
+
+interface AnthropicClient {
+    messages: {
+        create(body: never, options: never): {
+            asResponse(): Promise<Response>;
+        };
+    };
+    baseURL?: string;
+    apiKey?: string | null;
+    authToken?: string | null;
+}
+
+interface AnthropicOptions extends ConnectionOptions {
+    model?: string;
+    client?: AnthropicClient;
+    dangerouslyAllowBrowser?: boolean;
+}
+
+type ApprovalRule<Input = Record<string, unknown>> = boolean | {
+    rule(input: Input, context: CallContext): boolean | Promise<boolean>;
+}["rule"];
+
+type Authorize = (request: Request) => Verdict | Promise<Verdict>;
+
+interface Batch {
+    put?: [key: string, value: string][];
+    delete?: string[];
+    expect?: [key: string, value: string | undefined];
+}
+
+interface BranchOptions {
+    input?: Input;
+    history?: boolean;
+    system?: string;
+    tools?: readonly string[];
+    model?: Model;
+}
+
+interface BuiltinInputs {
+    ls: {
+        path: string;
+    };
+    read_file: {
+        file_path: string;
+        offset?: number;
+        limit?: number;
+    };
+    write_file: {
+        file_path: string;
+        content: string;
+    };
+    edit_file: {
+        file_path: string;
+        old_string: string;
+        new_string: string;
+        replace_all?: boolean;
+    };
+    delete_file: {
+        file_path: string;
+    };
+    glob: {
+        pattern: string;
+        path: string;
+    };
+    grep: {
+        pattern: string;
+        path: string;
+        glob?: string;
+    };
+    write_todos: {
+        todos: Todo[];
+    };
+    task: {
+        description: string;
+        subagent_type?: string;
+    };
+}
+
+type BuiltinName = keyof BuiltinInputs;
+
+interface CallContext {
+    threadId: string;
+    owner?: string;
+    context?: unknown;
+    agent: string;
+}
+
+interface CallbackContext extends StepContext {
+    scope: Scope;
+}
+
+interface Caller {
+    owner: string;
+    context?: unknown;
+}
+
+interface Channel {
+    post(topic: string, message: unknown, lossy?: boolean): void;
+    listen(topic: string, listener: (message: unknown) => void): () => void;
+}
+
+interface CompactionOptions {
+    evictOver?: number;
+    summarizeAt?: number;
+    keepMessages?: number;
+    model?: Model;
+}
+
+interface ConnectOptions {
+    headers?: HeadersInit | (() => HeadersInit | Promise<HeadersInit>);
+    credentials?: RequestCredentials;
+    fetch?: (url: string, init: RequestInit) => Promise<Response>;
+    retryFor?: number;
+}
+
+interface ConnectionOptions {
+    apiKey?: string;
+    baseURL?: string;
+    fetch?: (url: string, init: RequestInit) => Promise<Response>;
+    headers?: Record<string, string>;
+    contextWindow?: number;
+    maxTokens?: number;
+    idleTimeout?: number;
+    options?: Record<string, unknown>;
+}
+
+type ContentPart = {
+    type: "text";
+    text: string;
+} | {
+    type: "image" | "audio" | "video" | "document";
+    source: {
+        type: string;
+        value: string;
+        mimeType?: string;
+    };
+};
+
+interface ContextSize {
+    tokens: number;
+    limit?: number;
+}
+
+interface CorsOptions {
+    origin: string | readonly string[];
+    credentials?: boolean;
+}
+
+type Decision = {
+    id: string;
+    action: "approve";
+} | {
+    id: string;
+    action: "edit";
+    input: unknown;
+} | {
+    id: string;
+    action: "reject";
+    reason?: string;
+} | {
+    id: string;
+    action: "answer";
+    value: unknown;
+};
+
+type Delta = {
+    type: "text" | "reasoning";
+    text: string;
+} | {
+    type: "tool-input";
+    name: string;
+    text: string;
+} | {
+    type: "reset";
+};
+
+interface DenoKvOptions {
+    name?: string;
+    lease?: number;
+    poll?: number;
+}
+
+interface DenoKvStore extends Store {
+    locks: Leases;
+}
+
+interface Derived {
+    run_pause: {
+        result: Result;
+    };
+    run_end: {
+        result: Result;
+    };
+    tool_start: {
+        name: string;
+        input: unknown;
+    };
+    tool_result: {
+        name: string;
+    };
+}
+
+interface DirectOptions {
+    output?: Schema;
+}
+
+interface Draft extends Source {
+    text: string;
+    reasoning: string;
+}
+
+type DurableEvent = WithDerived<EventBody> & Source & Address & {
+    seq: number;
+    time: number;
+};
+
+type ErrorCode = "invalid_config" | "invalid_input" | "invalid_decision" | "invalid_output" | "thread_busy" | "thread_exists" | "nothing_to_resume" | "not_running" | "replay_mismatch" | "unsupported_format" | "strategy_failed" | "model_error" | "model_auth" | "model_unreachable" | "model_timeout" | "model_refused" | "model_repeating" | "output_truncated" | "rate_limited" | "context_overflow" | "compaction_failed" | "store_error" | "quota_exceeded" | "invalid_path" | "file_not_found" | "file_too_large" | "file_conflict" | "read_only" | "unauthorized" | "route_not_found" | "thread_not_found" | "request_too_large" | "server_error" | "server_unreachable";
+
+type EventBody = StrategyEvent | {
+    type: "run_start";
+    runId: string;
+    content: readonly Part[];
+    strategy: string;
+} | {
+    type: "run_resume";
+} | {
+    type: "run_pause";
+} | {
+    type: "run_end";
+    reason?: StopReason;
+    output?: unknown;
+} | {
+    type: "run_error";
+    error: Failure;
+} | {
+    type: "scope_start";
+    parent: string;
+    content?: readonly Part[];
+    history: boolean;
+    callId?: string;
+} | {
+    type: "scope_end";
+    error?: Failure;
+} | {
+    type: "message";
+    message: Message;
+    source: "strategy" | "steer" | "repetition" | "answer";
+} | {
+    type: "reply";
+    content: Part[];
+    stop: Reply["stop"];
+    refusal?: string;
+    usage?: Usage;
+    model: string;
+    duration: number;
+    contextSize: ContextSize;
+} | {
+    type: "tool_call";
+    call: ToolCall;
+} | {
+    type: "tool_start";
+    id: string;
+} | {
+    type: "tool_result";
+    id: string;
+    content: readonly Part[];
+    isError?: boolean;
+    evicted?: string;
+} | {
+    type: "pending";
+    id: string;
+    needs: Pending["needs"];
+    name: string;
+    input: unknown;
+    schema?: JsonSchema;
+} | {
+    type: "decision";
+    decision: Decision;
+} | {
+    type: "steer";
+    text: string;
+} | {
+    type: "file";
+    path: string;
+    size: number;
+    deleted?: boolean;
+} | {
+    type: "memory";
+    text: string;
+} | {
+    type: "compaction";
+    text: string;
+    dropped: number;
+    path: string;
+    model: string;
+    duration: number;
+    usage?: Usage;
+} | {
+    type: "warning";
+    code: string;
+    message: string;
+} | {
+    type: "record";
+    name: string;
+    value?: unknown;
+} | {
+    type: "step_failed";
+    error: Failure;
+};
+
+type EventOf<Type extends ThreadEvent["type"] | "*"> = Type extends "*" ? ThreadEvent : Extract<ThreadEvent, {
+    type: Type;
+}>;
+
+interface EventsOptions {
+    after?: number;
+    follow?: boolean;
+    signal?: AbortSignal;
+}
+
+interface Failure {
+    code: ErrorCode;
+    message: string;
+}
+
+interface FileBackend {
+    read(path: string): Promise<{
+        content: FileContent;
+        version: string;
+    } | undefined>;
+    write(path: string, content: FileContent, expect?: string | null): Promise<boolean>;
+    delete(path: string): Promise<boolean>;
+    list(dir: string, shallow?: boolean): Promise<FileInfo[]>;
+    forOwner?(owner: string): FileBackend;
+}
+
+type FileContent = string | Uint8Array;
+
+interface FileInfo {
+    path: string;
+    size: number;
+    modified: number;
+}
+
+interface FilePart extends PartBase {
+    type: "file";
+    mediaType: string;
+    data: string;
+}
+
+interface FileSystem {
+    chmod(path: string, mode: number): Promise<void>;
+    lstat(path: string): Promise<Stats>;
+    mkdir(path: string, options: {
+        recursive: true;
+    }): Promise<unknown>;
+    readdir(path: string): Promise<string[]>;
+    readFile(path: string): Promise<Uint8Array>;
+    realpath(path: string): Promise<string>;
+    rename(from: string, to: string): Promise<void>;
+    unlink(path: string): Promise<void>;
+    writeFile(path: string, data: Uint8Array, options: {
+        mode?: number;
+    }): Promise<void>;
+}
+
+interface Files {
+    read(path: string): Promise<string>;
+    readBytes(path: string): Promise<Uint8Array>;
+    write(path: string, content: FileContent): Promise<void>;
+    delete(path: string): Promise<void>;
+    list(dir?: string): Promise<FileInfo[]>;
+}
+
+interface ForkOptions {
+    at?: number | string;
+    id?: string;
+}
+
+interface GuardOptions {
+    authorize: Authorize;
+    cors?: CorsOptions;
+    onError?: OnError;
+}
+
+type Handler = (request: Request) => Promise<Response>;
+
+interface HandlerOptions extends GuardOptions, RouteOptions {
+}
+
+interface HostOptions<Env> extends ObjectOptions<Env> {
+    authorize(request: Request, env: Env): Owner | Promise<Owner>;
+    cors?: CorsOptions;
+}
+
+type Infer<S, Plain = Record<string, unknown>> = S extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<S> : Plain;
+
+type Input = string | readonly (TextPart | FilePart)[];
+
+type InputsOf<T extends Tool> = {
+    [Each in T as string extends Each["name"] ? never : Each["name"]]: Each extends Tool<infer Input> ? Input : never;
+};
+
+type JsonSchema = Record<string, unknown>;
+
+type Key = readonly (Uint8Array | string | number | bigint | boolean | symbol)[];
+
+interface Kv {
+    get<T>(key: Key): Promise<KvEntry<T>>;
+    list<T>(selector: {
+        prefix: Key;
+    } | {
+        start: Key;
+        end: Key;
+    }, options?: {
+        limit?: number;
+        batchSize?: number;
+    }): AsyncIterable<KvEntry<T> & {
+        value: T;
+    }>;
+    atomic(): KvAtomic;
+}
+
+interface KvAtomic {
+    check(...checks: {
+        key: Key;
+        versionstamp: string | null;
+    }[]): KvAtomic;
+    set(key: Key, value: unknown, options?: {
+        expireIn?: number;
+    }): KvAtomic;
+    delete(key: Key): KvAtomic;
+    commit(): Promise<{
+        ok: true;
+        versionstamp: string;
+    } | {
+        ok: false;
+    }>;
+}
+
+interface KvEntry<T> {
+    key: Key;
+    value: T | null;
+    versionstamp: string | null;
+}
+
+interface LaunchOptions {
+    waitUntil?(run: Promise<unknown>): void;
+    onError?: OnError;
+}
+
+interface Leases extends Locks {
+}
+
+interface Limits {
+    maxSteps?: number;
+    maxTokens?: number;
+    maxRepeats?: number;
+    maxSubagents?: number;
+    maxDepth?: number;
+}
+
+type LiveBody = {
+    type: "model_start";
+    model: string;
+} | {
+    type: "text";
+    text: string;
+} | {
+    type: "reasoning";
+    text: string;
+} | {
+    type: "tool_input";
+    name: string;
+    text: string;
+} | {
+    type: "reset";
+} | {
+    type: "progress";
+    id: string;
+    data: unknown;
+};
+
+type LiveEvent = LiveBody & Source & Address & {
+    seq?: undefined;
+};
+
+interface Locks {
+    acquire(name: string): Promise<(() => void | Promise<void>) | undefined>;
+    held(name: string): Promise<boolean>;
+}
+
+interface McpOptions {
+    prefix?: string;
+    timeout?: number;
+}
+
+interface McpTool extends Tool<Record<string, unknown>> {
+    definition: Definition;
+}
+
+type MemorySource = (files: Files, warn: (code: string, message: string) => void) => Promise<string>;
+
+interface Message {
+    role: "user" | "assistant";
+    content: readonly Part[];
+}
+
+interface Model {
+    readonly id: string;
+    readonly contextWindow?: number;
+    generate(request: ModelRequest, onDelta: (delta: Delta) => void): Promise<Reply>;
+}
+
+interface ModelRequest {
+    system: string;
+    messages: readonly Message[];
+    tools: readonly ToolSpec[];
+    output?: JsonSchema;
+    signal: AbortSignal;
+}
+
+interface ObjectId {
+    equals(other: ObjectId): boolean;
+}
+
+interface ObjectNamespace {
+    idFromName(name: string): ObjectId;
+    get(id: ObjectId): {
+        fetch(request: unknown): Promise<unknown>;
+    };
+}
+
+interface ObjectOptions<Env> extends RecoveryOptions, Omit<RouteOptions, "waitUntil"> {
+    agent(store: Store, env: Env): Agent;
+    namespace(env: Env): ObjectNamespace;
+    context?(thread: Required<Address>, env: Env): unknown;
+    alarmEvery?: number;
+}
+
+interface ObjectState {
+    id: ObjectId;
+    storage: ObjectStorage & {
+        setAlarm(time: number): Promise<void>;
+        deleteAlarm(): Promise<void>;
+        deleteAll(): Promise<void>;
+    };
+    waitUntil(work: Promise<unknown>): void;
+}
+
+interface ObjectStorage {
+    kv: {
+        get<T>(key: string): T | undefined;
+        list<T>(options?: {
+            prefix?: string;
+            startAfter?: string;
+            limit?: number;
+        }): Iterable<[string, T]>;
+        put(key: string, value: unknown): void;
+        delete(key: string): unknown;
+    };
+    transactionSync<T>(work: () => T): T;
+}
+
+interface Observation {
+    text: string;
+    value: unknown;
+    isError: boolean;
+}
+
+type On = <Type extends ThreadEvent["type"] | "*">(type: Type, listener: (event: EventOf<Type>) => unknown) => () => void;
+
+type OnError = (error: unknown) => void;
+
+interface OpenAIOptions extends ConnectionOptions {
+    model: string;
+}
+
+type Outcome<Output> = Promise<Result<Output> | undefined>;
+
+interface OutputOptions<S extends Schema> {
+    output: S;
+    check?(value: Infer<S, unknown>): string | undefined;
+    repairs?: number;
+}
+
+type Owner = Exclude<Verdict, object>;
+
+declare const PROMPTS: {
+    plan: (tools: readonly ToolSpec[]) => string;
+    replan: (past: readonly PlanStep[]) => string;
+    revise: (plan: string, objection: string) => string;
+    step: (step: PlanStep, needed: readonly PlanStep[]) => string;
+    answer: (past: readonly PlanStep[]) => string;
+};
+
+declare const PROMPTS: {
+    lessons: (reflections: readonly string[]) => string;
+    judge: (answer: string) => string;
+    reflect: (answer: string, feedback: string) => string;
+};
+
+declare const PROMPTS: {
+    plan: (tools: readonly ToolSpec[]) => string;
+    answer: (steps: readonly PlanStep[]) => string;
+};
+
+declare const PROMPTS: {
+    propose: (path: readonly string[]) => string;
+    score: (path: readonly string[]) => string;
+    answer: (path: readonly string[]) => string;
+};
+
+type Part = TextPart | ReasoningPart | FilePart | ToolCall | ToolResult | ProviderPart;
+
+interface PartBase {
+    provider?: unknown;
+}
+
+interface Pending {
+    id: string;
+    needs: "approval" | "answer";
+    name: string;
+    input: unknown;
+    agent: string;
+}
+
+interface PlanExecuteOptions {
+    executor?: Strategy;
+    checkpoint?: boolean;
+    replans?: number;
+    prompts?: Partial<typeof PROMPTS>;
+}
+
+interface PlanStep {
+    id: string;
+    task: string;
+    dependsOn: string[];
+    status: "pending" | "running" | "done" | "failed";
+    result?: string;
+}
+
+interface Prompts {
+    tools?: string;
+    summary?: string;
+    memory?: string;
+}
+
+interface ProviderPart extends PartBase {
+    type: "provider";
+}
+
+interface ReasoningPart extends PartBase {
+    type: "reasoning";
+    text: string;
+}
+
+interface RecoveryOptions {
+    attempts?: number;
+    onError?: OnError;
+}
+
+interface ReflexionOptions {
+    actor?: Strategy;
+    evaluate?(answer: Answer, context: CallbackContext): boolean | Verdict | Promise<boolean | Verdict>;
+    trials?: number;
+    remember?: number;
+    file?: string;
+    prompts?: Partial<typeof PROMPTS>;
+}
+
+interface Reply {
+    content: Part[];
+    stop: "end" | "length" | "refusal" | "continue";
+    usage?: Usage;
+    refusal?: string;
+    model?: string;
+}
+
+interface Result<Output = unknown> {
+    threadId: string;
+    runId: string;
+    status: "done" | "paused" | "stopped";
+    text: string;
+    output?: Output;
+    reason?: StopReason;
+    pending: Pending[];
+    usage: UsageTotals;
+}
+
+interface ResumeOptions extends RecoveryOptions {
+    context?(thread: Required<Address>): unknown;
+    every?: number;
+}
+
+interface RetryOptions {
+    attempts?: number;
+    delay?: number;
+}
+
+interface RewooOptions {
+    prompts?: Partial<typeof PROMPTS>;
+}
+
+interface RouteOptions extends LaunchOptions {
+    basePath?: string;
+    maxBodyBytes?: number;
+    allowImport?: boolean;
+}
+
+type Rules<Inputs> = {
+    [Name in keyof Inputs]?: ApprovalRule<Inputs[Name]>;
+};
+
+interface RunOptions {
+    signal?: AbortSignal;
+    id?: string;
+}
+
+interface RunningCall extends Source {
+    id: string;
+    name: string;
+    input: unknown;
+    progress?: unknown;
+}
+
+type Schema = StandardSchemaV1 | JsonSchema;
+
+interface Scope {
+    readonly task: string;
+    readonly tools: readonly ToolSpec[];
+    think(): Promise<Turn>;
+    act(calls: readonly ToolCall[]): Promise<ToolResult[]>;
+    say(input: Input): Promise<void>;
+    answer(): Promise<string>;
+    answer<S extends Schema>(options: OutputOptions<S>): Promise<Infer<S, unknown>>;
+    ask<S extends Schema>(prompt: Input, options: BranchOptions & OutputOptions<S>): Promise<Infer<S, unknown>>;
+    ask(prompt: Input, options?: BranchOptions): Promise<string>;
+    call(name: string, input: unknown): Promise<Observation>;
+    step<T>(name: string, work: (context: StepContext) => T | Promise<T>): Promise<T>;
+    emit(event: StrategyEvent): Promise<void>;
+    checkpoint(name: string, input: unknown, schema?: JsonSchema): Promise<Decision>;
+    branch<T>(key: string, work: (scope: Scope) => Promise<T>, options?: BranchOptions): Promise<T>;
+    delegate(key: string, strategy: Strategy, options?: BranchOptions): Promise<Answer>;
+    map<Item, T>(items: readonly Item[], work: (item: Item, scope: Scope, index: number) => Promise<T>, options?: {
+        concurrency?: number;
+    }): Promise<T[]>;
+}
+
+type Script = (request: ModelRequest) => ScriptedReply | Promise<ScriptedReply>;
+
+interface ScriptedModel extends Model {
+    readonly requests: ModelRequest[];
+}
+
+interface ScriptedModelOptions {
+    id?: string;
+    contextWindow?: number;
+    delay?: number;
+}
+
+type ScriptedReply = string | Error | Reply | {
+    text?: string;
+    reasoning?: string;
+    calls?: {
+        name: string;
+        input?: unknown;
+        id?: string;
+    }[];
+    stop?: Reply["stop"];
+    usage?: Usage;
+};
+
+declare class SeleError extends Error {
+    readonly name = "SeleError";
+    readonly code: ErrorCode;
+    readonly retryable: boolean;
+    readonly retryAfter?: number;
+    constructor(code: ErrorCode, message: string, options?: SeleErrorOptions);
+}
+
+interface SeleErrorOptions {
+    cause?: unknown;
+    retryable?: boolean;
+    retryAfter?: number;
+}
+
+interface SkillsOptions {
+    prompt?: string;
+}
+
+type Source<Output> = Pick<Thread<Output>, "state" | "subscribe" | "run" | "resume" | "abort" | "steer">;
+
+interface Source {
+    agent: string;
+    scope: string;
+    step?: number | string;
+}
+
+interface Stats {
+    size: number;
+    mode: number;
+    mtimeMs: number;
+    isFile(): boolean;
+    isDirectory(): boolean;
+    isSymbolicLink(): boolean;
+}
+
+interface StepContext extends CallContext {
+    signal: AbortSignal;
+    files: Workspace;
+}
+
+type StopReason = "aborted" | "superseded" | "max_steps" | "max_tokens" | "repetition" | "length" | "refusal" | "not_passed" | "incomplete";
+
+interface Store {
+    get(key: string): Promise<string | undefined>;
+    list(prefix: string, options?: {
+        after?: string;
+        limit?: number;
+    }): Promise<[key: string, value: string][]>;
+    write(batch: Batch): Promise<boolean>;
+    locks?: Locks;
+    channel?: Channel;
+}
+
+interface StoreCheck {
+    name: string;
+    run(store: Store): Promise<void>;
+}
+
+interface Strategy {
+    name: string;
+    run(scope: Scope): Promise<string | Answer>;
+}
+
+type StrategyEvent = {
+    type: "todos";
+    todos: Todo[];
+} | {
+    type: "plan";
+    steps: PlanStep[];
+} | {
+    type: "plan_step";
+    id: string;
+    status: PlanStep["status"];
+    result?: string;
+} | {
+    type: "trial";
+    trial: number;
+} | {
+    type: "score";
+    trial: number;
+    score: number;
+    passed: boolean;
+    feedback?: string;
+} | {
+    type: "reflection";
+    trial: number;
+    text: string;
+} | {
+    type: "tree_node";
+    node: TreeNode;
+} | {
+    type: "custom";
+    name: string;
+    data?: unknown;
+};
+
+interface Subagent {
+    name: string;
+    description: string;
+    system?: string;
+    tools?: readonly Tool[];
+    model?: Model;
+    strategy?: Strategy;
+}
+
+interface TextPart extends PartBase {
+    type: "text";
+    text: string;
+}
+
+interface Thread<Output = unknown> {
+    readonly id: string;
+    readonly state: ThreadState;
+    readonly files: Files;
+    run(input: Input, options?: RunOptions): Promise<Result<Output>>;
+    resume(decisions?: readonly Decision[], options?: Pick<RunOptions, "signal">): Promise<Result<Output>>;
+    stream(input: Input, options?: RunOptions): AsyncIterable<ThreadEvent>;
+    abort(): Promise<void>;
+    steer(text: string): Promise<void>;
+    on: On;
+    events(options?: EventsOptions): AsyncIterable<ThreadEvent>;
+    subscribe(listener: (state: ThreadState) => unknown): () => void;
+    load(): Promise<ThreadState>;
+    fork(options?: ForkOptions): Promise<Thread<Output>>;
+    export(): Promise<ThreadExport>;
+    delete(): Promise<void>;
+}
+
+type ThreadEvent = DurableEvent | LiveEvent;
+
+interface ThreadExport {
+    format: number;
+    id: string;
+    events: object[];
+    files: Record<string, string>;
+}
+
+interface ThreadInfo {
+    id: string;
+    title: string;
+    createdAt: number;
+    updatedAt: number;
+}
+
+interface ThreadOptions {
+    owner?: string;
+    context?: unknown;
+}
+
+interface ThreadPage {
+    threads: ThreadInfo[];
+    cursor?: string;
+}
+
+interface ThreadState {
+    readonly status: ThreadStatus;
+    readonly messages: readonly (Message & {
+        seq: number;
+    })[];
+    readonly events: readonly DurableEvent[];
+    readonly drafts: readonly Draft[];
+    readonly calls: readonly RunningCall[];
+    readonly pending: readonly Pending[];
+    readonly todos: readonly Todo[];
+    readonly plan: readonly PlanStep[];
+    readonly trials: readonly Trial[];
+    readonly tree: readonly TreeNode[];
+    readonly usage: UsageTotals;
+    readonly contextSize?: ContextSize;
+    readonly result?: Result;
+    readonly error?: Failure;
+}
+
+type ThreadStatus = "loading" | "idle" | "running" | "running_elsewhere" | "interrupted" | "paused" | "done" | "stopped" | "failed";
+
+interface Todo {
+    task: string;
+    status: "pending" | "in_progress" | "completed";
+}
+
+interface Tool<Input = unknown, Name extends string = string> {
+    name: Name;
+    description: string;
+    input: Schema;
+    run?(input: Input, context: ToolContext): unknown;
+    timeout?: number;
+    idempotent?: boolean | ((input: never) => boolean);
+    sequential?: boolean;
+}
+
+interface ToolCall extends PartBase {
+    type: "tool-call";
+    id: string;
+    name: string;
+    input: unknown;
+    error?: string;
+}
+
+interface ToolContext extends CallContext {
+    signal: AbortSignal;
+    idempotencyKey: string;
+    files: Workspace;
+    progress(data: unknown): void;
+}
+
+interface ToolDefinition<S extends Schema, Input, Name extends string> extends Omit<Tool<Input, Name>, "idempotent"> {
+    input: S;
+    idempotent?: boolean | ((input: Input) => boolean);
+}
+
+interface ToolResult extends PartBase {
+    type: "tool-result";
+    id: string;
+    content: readonly Part[];
+    isError?: boolean;
+}
+
+interface ToolSpec {
+    name: string;
+    description: string;
+    input: JsonSchema;
+}
+
+interface TraceOptions {
+    tracer: Tracer;
+    content?: boolean;
+    name?: string;
+    provider?: string | ((model: string) => string);
+}
+
+interface TreeNode {
+    id: string;
+    parent?: string;
+    depth: number;
+    thought: string;
+    score: number;
+    kept: boolean;
+}
+
+interface TreeOfThoughtsOptions {
+    breadth?: number;
+    depth?: number;
+    propose?(path: readonly string[], context: CallbackContext): readonly string[] | Promise<readonly string[]>;
+    score?(path: readonly string[], context: CallbackContext): number | Promise<number>;
+    stopAt?: number;
+    concurrency?: number;
+    prompts?: Partial<typeof PROMPTS>;
+}
+
+interface Trial {
+    trial: number;
+    score?: number;
+    passed?: boolean;
+    feedback?: string;
+    reflection?: string;
+}
+
+interface Turn {
+    text: string;
+    calls: readonly ToolCall[];
+}
+
+interface Usage {
+    inputTokens: number;
+    outputTokens: number;
+    cacheReadTokens?: number;
+    cacheWriteTokens?: number;
+}
+
+interface UsageCount extends Required<Usage> {
+    modelCalls: number;
+}
+
+interface UsageTotals extends UsageCount {
+    byAgent: Record<string, UsageCount>;
+}
+
+interface UseThread<Output = unknown> {
+    state: ThreadState;
+    pending: readonly Pending[];
+    error?: Failure;
+    run(input: Input, options?: RunOptions): Outcome<Output>;
+    resume(decisions?: readonly Decision[]): Outcome<Output>;
+    approve(id: string): Outcome<Output>;
+    edit(id: string, input: unknown): Outcome<Output>;
+    reject(id: string, reason?: string): Outcome<Output>;
+    answer(id: string, value: unknown): Outcome<Output>;
+    steer(text: string): Promise<void>;
+    abort(): Promise<void>;
+}
+
+declare const VERSIONS: readonly ["v2", "v3", "v4"];
+
+type Verdict = string | Caller | undefined | null | false;
+
+interface Verdict {
+    passed: boolean;
+    score?: number;
+    feedback?: string;
+}
+
+type Version = (typeof VERSIONS)[number];
+
+type WithDerived<Body> = Body extends {
+    type: infer Type extends keyof Derived;
+} ? Body & Derived[Type] : Body;
+
+interface Workspace extends Files {
+    update(path: string, change: (text: string | undefined) => string): Promise<void>;
+}
+
+declare function agUiHandler(source: Agent | AgentFactory, options: AgUiOptions): Handler;
+
+declare function aiSdk(model: AiSdkModel, options?: AiSdkOptions): Model;
+
+declare function anthropic(options?: AnthropicOptions): Model;
+
+declare const askUser: Tool<{
+    question: string;
+    options?: string[];
+}>;
+
+declare function connect<Output = unknown>(url: string | URL, options?: ConnectOptions): Agent<Output>;
+
+declare function createAgent<S extends Schema = Schema, T extends Tool = Tool>(options: AgentOptions<S, T>): Agent<Infer<S, unknown>>;
+
+declare function createHandler(agent: Agent, options: HandlerOptions): Handler;
+
+declare function denoKvStore(kv: Kv, options?: DenoKvOptions): DenoKvStore;
+
+declare const direct: ({ output }?: DirectOptions) => Strategy;
+
+declare function directoryFiles(root: FileSystemDirectoryHandle): FileBackend;
+
+declare function diskFiles(fs: FileSystem, root: string): FileBackend;
+
+declare function durableObjectStore(storage: ObjectStorage): Store;
+
+declare function fallback(...models: Model[]): Model;
+
+declare const get: <T>(kv: Kv, key: Key) => Promise<KvEntry<T>>;
+
+declare function hostAgent<Env>(options: HostOptions<Env>): AgentHost<Env>;
+
+declare function indexedDbStore(name?: string): Store;
+
+declare const list: <T>(kv: Kv, ...args: Parameters<Kv["list"]>) => Promise<(KvEntry<T> & {
+    value: T;
+})[]>;
+
+declare function mcpTools(client: Pick<Client, "getServerCapabilities" | "listTools" | "callTool">, { prefix, timeout }?: McpOptions): Promise<McpTool[]>;
+
+declare function memoryStore(): Store;
+
+declare function openai(options: OpenAIOptions): Model;
+
+declare function planExecute(options?: PlanExecuteOptions): Strategy;
+
+declare const reAct: () => Strategy;
+
+declare const readOnly: (backend: FileBackend) => FileBackend;
+
+declare function reflexion(options?: ReflexionOptions): Strategy;
+
+declare function resumeInterrupted(agent: Agent, store: DenoKvStore, options?: ResumeOptions): () => void;
+
+declare function rewoo(options?: RewooOptions): Strategy;
+
+declare function scriptedModel(script: Script | readonly (ScriptedReply | Script)[], { id, contextWindow, delay }?: ScriptedModelOptions): ScriptedModel;
+
+declare function skills(dir: string, { prompt }?: SkillsOptions): MemorySource;
+
+declare const storeChecks: () => StoreCheck[];
+
+declare function storeFiles(store: Store, name: string): FileBackend;
+
+declare function textOf(parts: readonly Part[]): string;
+
+declare const tool: <S extends Schema, Name extends string, Input extends Infer<S, unknown> = Infer<S>>(definition: ToolDefinition<S, Input, Name>) => Tool<Input, Name>;
+
+declare function traceAgent(agent: Pick<Agent, "on" | "thread">, options: TraceOptions): () => void;
+
+declare function treeOfThoughts(options?: TreeOfThoughtsOptions): Strategy;
+
+declare function useThread<Output = unknown>(thread: Source<Output>): UseThread<Output>;

@@ -1,4 +1,4 @@
-// Follows docs/integrations/ui.md in a temporary folder, with the packed tarball in place of `sele`, and drives the
+// Follows docs/integrations/ui.md in a temporary folder, with a freshly packed tarball, and drives the
 // built app in Chromium. It installs from the registry, so it is not part of `npm test`.
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
@@ -35,7 +35,7 @@ try {
   symlinkSync(join(root, "node_modules"), join(source, "node_modules"));
   const tarball = shell("npm pack --silent", source).trim();
 
-  shell(sample("ui", "sh").replace("install sele", `install ../source/${tarball}`), dir);
+  shell(sample("ui", "sh").replace(`/path/to/sele/${tarball}`, `../source/${tarball}`), dir);
   writeFileSync(join(app, "src/App.tsx"), sample("ui", "tsx"));
   const log = shell("npm run build", app);
   console.log(log);

@@ -1,36 +1,14 @@
 // Runs a real model inside the built page, and prints what happened. It takes minutes, so CI leaves it out.
 //   node test/demo/in-tab-proof.mjs model.gguf ["a prompt"] [screenshot.png]
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { chromium } from "playwright-core";
-import { serveDemo } from "./site.mjs";
+import { withPage } from "./site.mjs";
 
 const [gguf, prompt = "Read /locker.txt and tell me the code of my locker.", screenshot] =
   process.argv.slice(2);
 if (!gguf) throw new Error("Give the path of a GGUF file.");
 
-const dir = mkdtempSync(join(tmpdir(), "sele-"));
-const site = await serveDemo(dir, {
-  "cross-origin-opener-policy": "same-origin",
-  "cross-origin-embedder-policy": "credentialless",
-});
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM_PATH ?? "/usr/bin/chromium",
-  args: ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-});
 const seconds = (since) => `${Math.round((Date.now() - since) / 1000)} s`;
 
-try {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  page.setDefaultTimeout(20 * 60_000);
-  page.on(
-    "console",
-    (message) => message.type() === "error" && console.log("Console error:", message.text()),
-  );
-  page.on("pageerror", (error) => console.log("Page error:", error));
-  await page.goto(`${site.url}#thread=proof`);
-
+await withPage("#thread=proof", async (page, site) => {
   await page.getByTitle("Choose a model").click();
   await page.getByRole("radio", { name: "In this tab" }).check();
   await page.getByLabel("GGUF file").setInputFiles(gguf);
@@ -56,8 +34,4 @@ try {
   console.log(`Ran in ${seconds(since)}. The file held ${code}.\n`);
   console.log(await page.getByRole("region", { name: "Timeline" }).innerText());
   if (screenshot) await page.screenshot({ path: screenshot });
-} finally {
-  await browser.close();
-  site.close();
-  rmSync(dir, { recursive: true });
-}
+});

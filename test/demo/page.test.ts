@@ -169,6 +169,16 @@ describe.skipIf(noChromium)("the page", () => {
     await button("Approve").waitFor();
   });
 
+  test("the theme follows the system, until it is switched", async () => {
+    const { page, click, button } = await visit("", { colorScheme: "dark" });
+    const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+    const dark = await background();
+    await click("Light theme");
+    await page.reload();
+    await button("Dark theme").waitFor();
+    expect(await background()).not.toBe(dark);
+  });
+
   test("a tour can be taken by keyboard alone", async () => {
     const { page, see, answer } = await visit();
     async function press(name: string) {
@@ -254,7 +264,7 @@ describe.skipIf(noChromium)("the page", () => {
     await see("Start.");
 
     const touched = await page.evaluateHandle(() => {
-      const rows = new Set();
+      const rows = new Set<Element | null | undefined>();
       new MutationObserver((records) => {
         for (const { target } of records)
           if (target.isConnected)
@@ -269,7 +279,7 @@ describe.skipIf(noChromium)("the page", () => {
     });
     open();
     await see("Line 40.");
-    expect(await touched.evaluate((rows) => rows.size)).toBe(1);
+    expect(await touched.evaluate((rows) => [...rows].map((row) => row?.className))).toEqual(["row answer"]);
     const gap = () =>
       page.locator(".scroller").evaluate((each) => each.scrollHeight - each.scrollTop - each.clientHeight);
     await expect.poll(gap, { timeout: 10_000 }).toBeLessThan(2);

@@ -1,12 +1,14 @@
-// The built page on a plain static server. JavaScript, so that the in-tab proof can run it without a build.
+// The built page on a plain static server. JavaScript, so that the scripts beside it run as they are.
 
 import { execFile } from "node:child_process";
-import { readFile } from "node:fs/promises";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { createServer } from "node:http";
+import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
 import { json } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { chromium } from "playwright-core";
 
 const TYPES = {
   ".html": "text/html",
@@ -49,6 +51,31 @@ export async function serveDemo(outDir, headers = {}) {
     else response.writeHead(404).end();
   });
   return { ...server, url: server.origin + BASE };
+}
+
+/** For the scripts: opens the built page, isolated as `npm start` serves it, in a browser that sees only loopback. */
+export async function withPage(hash, work) {
+  const dir = await mkdtemp(join(tmpdir(), "sele-"));
+  const site = await serveDemo(dir, {
+    "cross-origin-opener-policy": "same-origin",
+    "cross-origin-embedder-policy": "credentialless",
+  });
+  const browser = await chromium.launch({
+    executablePath: process.env.CHROMIUM_PATH ?? "/usr/bin/chromium",
+    args: ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+  });
+  try {
+    const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+    page.setDefaultTimeout(20 * 60_000);
+    page.on("console", (message) => message.type() === "error" && console.log("Console:", message.text()));
+    page.on("pageerror", (error) => console.log("Page:", error));
+    await page.goto(site.url + hash);
+    await work(page, site);
+  } finally {
+    await browser.close();
+    site.close();
+    await rm(dir, { recursive: true });
+  }
 }
 
 /**

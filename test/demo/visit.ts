@@ -74,7 +74,7 @@ function controls(page: Page) {
         .locator(".run-end")
         .nth(run - 1)
         .waitFor();
-      return page.locator(".column > .lane > .answer").last().innerText();
+      return page.locator(".column > .lane > .pitch > .answer").last().innerText();
     },
     async readFile(name: string) {
       await page.getByRole("tab", { name: "Files" }).click();

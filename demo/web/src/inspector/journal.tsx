@@ -7,6 +7,7 @@ const PAGE = 100;
 
 function subjectOf(event: DurableEvent): string {
   if ("name" in event) return event.name;
+  if (event.type === "tool_call") return event.call.name;
   if ("path" in event) return event.path;
   return event.agent === "main" ? "" : event.agent;
 }

@@ -47,7 +47,7 @@ function modelCode({ kind, model, url, key, contextWindow }: Settings): [imports
       ];
     case "tab":
       return [
-        'import { openai } from "sele/openai";\nimport { wllamaFetch } from "./in-tab.ts";',
+        'import { openai } from "sele/openai";\n// See demo/web/src/models/in-tab.ts.\nimport { wllamaFetch } from "./in-tab.ts";',
         call("openai", { model, baseURL: "/in-tab", contextWindow: 8192 }, ", fetch: wllamaFetch"),
       ];
     default:
@@ -59,6 +59,7 @@ function modelCode({ kind, model, url, key, contextWindow }: Settings): [imports
 }
 
 const usage = (prompt: string) => `const thread = agent.thread("my-thread");
+// render and askPerson are your own UI.
 thread.subscribe((state) => render(state));
 
 let result = await thread.run(

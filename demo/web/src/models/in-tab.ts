@@ -32,10 +32,13 @@ export async function inTabModel(
       default_template_kwargs: { enable_thinking: false },
     });
     signal?.throwIfAborted();
+    // wllama does not throw when llama.cpp refuses the file.
+    if (!wllama.getLoadedContextInfo().n_vocab)
+      throw new Error("the file is damaged, too large or of an unknown kind");
   } catch (cause) {
     release();
     throw new Error(
-      `The model did not start (${messageOf(cause)}). Try a smaller one, in a recent Chrome or Edge.`,
+      `The model did not start (${messageOf(cause)}). Try another, in a recent Chrome or Edge.`,
     );
   }
 

@@ -1,3 +1,4 @@
+import { useRef } from "preact/hooks";
 import { bytes } from "../ui/format.ts";
 import type { IconName } from "../ui/icon.tsx";
 import type { Settings } from "./connection.ts";
@@ -77,38 +78,45 @@ const KeepKey = ({ settings, change }: Props) => (
   </label>
 );
 
-const InTab = ({ settings, change }: Props) => (
-  <>
-    <p>
-      llama.cpp runs the model here, on WebAssembly and WebGPU, and nothing that you type leaves the tab.
-      Models this small are slow and make mistakes.
-    </p>
-    {DOWNLOADS.map(({ model, url, size, note }) => (
-      <label key={url} class="check">
+function InTab({ settings, change }: Props) {
+  const picker = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <p>
+        llama.cpp runs the model here, on WebAssembly and WebGPU, and nothing that you type leaves the tab.
+        Models this small are slow and make mistakes.
+      </p>
+      {DOWNLOADS.map(({ model, url, size, note }) => (
+        <label key={url} class="check">
+          <input
+            type="radio"
+            name="download"
+            checked={settings.url === url}
+            onChange={() => {
+              if (picker.current) picker.current.value = "";
+              change({ model, url, file: undefined });
+            }}
+          />
+          <span>
+            {model}, {note}
+            <small>{bytes(size)} from Hugging Face, downloaded once</small>
+          </span>
+        </label>
+      ))}
+      <label class="field">
+        <span>Or a GGUF file of your own, under 2 GB</span>
         <input
-          type="radio"
-          name="download"
-          checked={settings.url === url}
-          onChange={() => change({ model, url, file: undefined })}
+          ref={picker}
+          type="file"
+          accept=".gguf"
+          onChange={({ currentTarget: { files } }) =>
+            files?.[0] && change({ file: files[0], model: files[0].name, url: undefined })
+          }
         />
-        <span>
-          {model}, {note}
-          <small>{bytes(size)} from Hugging Face, downloaded once</small>
-        </span>
       </label>
-    ))}
-    <label class="field">
-      <span>Or a GGUF file of your own, under 2 GB</span>
-      <input
-        type="file"
-        accept=".gguf"
-        onChange={({ currentTarget: { files } }) =>
-          files?.[0] && change({ file: files[0], model: files[0].name, url: undefined })
-        }
-      />
-    </label>
-  </>
-);
+    </>
+  );
+}
 
 export function ModelFields(props: Props) {
   const { settings, change } = props;

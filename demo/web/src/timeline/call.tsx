@@ -3,8 +3,8 @@ import { useContext } from "preact/hooks";
 import { type Decision, textOf } from "sele";
 import { Code } from "../ui/code.tsx";
 import { asText, isRecord, parseJson } from "../ui/format.ts";
+import type { ItemOf } from "./items.ts";
 import { ActionsContext, Fold, Row, Tag, useLive } from "./row.tsx";
-import type { ItemOf } from "./timeline.ts";
 
 const PREVIEW = 240;
 const DECIDED = { approve: "Approved", edit: "Edited", reject: "Rejected", answer: "Answered" };

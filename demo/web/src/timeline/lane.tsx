@@ -1,47 +1,34 @@
 import { Fragment } from "preact";
-import { useContext, useMemo } from "preact/hooks";
-import type { StopReason, Trial } from "sele";
-import { SCRIPTED } from "../tours/script.ts";
+import { useMemo } from "preact/hooks";
+import type { Trial } from "sele";
+import { usePage } from "../page.ts";
 import { Code } from "../ui/code.tsx";
-import { count, plural } from "../ui/format.ts";
-import { Icon } from "../ui/icon.tsx";
+import { plural } from "../ui/format.ts";
 import { Markdown } from "../ui/markdown.tsx";
-import { Call, DecisionTag, FileLink } from "./call.tsx";
-import { ActionsContext, Fold, Row, Tag, useLive } from "./row.tsx";
+import { Call, DecisionTag } from "./call.tsx";
+import type { Item, ItemOf, Lane } from "./items.ts";
+import { End, Note } from "./notes.tsx";
+import { Fold, Row, Tag, useLive } from "./row.tsx";
 import { PlanGraph, SearchTree, STEP_STATUS } from "./structures.tsx";
-import type { Item, ItemOf, Lane } from "./timeline.ts";
 
-const LONG = 100;
-
-const STOPPED: Partial<Record<StopReason, string>> = {
-  aborted: "You stopped this run",
-  superseded: "Left for a new message",
-  max_steps: "Stopped at the limit on model calls",
-  max_tokens: "Stopped at the limit on tokens",
-  repetition: "Stopped for repeating itself",
-  length: "Cut off at the model's output limit",
-  refusal: "The model declined",
-  not_passed: "Ended without passing",
-  incomplete: "Ended with steps undone",
-};
+/** Rows come in lists of this many, so that the browser can skip whole lists that are far off the screen. */
+const PITCH = 25;
 
 export function LaneView({ lane }: { lane: Lane }) {
   // Preact skips an element that it has seen before, so each is made once for each version.
-  const rows = useMemo(
-    () => (
-      <Fragment>
-        {lane.items.map((item, index) => (
-          <ItemView key={index} item={item} />
-        ))}
-      </Fragment>
-    ),
-    [lane, lane.version],
-  );
+  const pitches = useMemo(() => {
+    const rows = lane.items.map((item, index) => <ItemView key={index} item={item} />);
+    return Array.from({ length: Math.ceil(rows.length / PITCH) }, (_, index) => (
+      <ol key={index} class="pitch">
+        {rows.slice(index * PITCH, (index + 1) * PITCH)}
+      </ol>
+    ));
+  }, [lane, lane.version]);
   return (
-    <ol class={lane.items.length > LONG ? "lane long" : "lane"}>
-      {rows}
+    <div class="lane">
+      {pitches}
       <Drafts lane={lane} />
-    </ol>
+    </div>
   );
 }
 
@@ -70,19 +57,26 @@ function Drafts({ lane }: { lane: Lane }) {
     !state.drafts.length &&
     !state.calls.length;
   const isData = ({ scope, text }: (typeof drafts)[number]) => scope && /^\s*(\{|```json)/.test(text);
+  const waiting =
+    usePage().connection.settings.kind === "tab"
+      ? "Reading. Without a GPU this can take minutes."
+      : "Working";
   const data = drafts.findLast(isData);
+  if (!drafts.length && !idle) return null;
   return (
-    <>
-      {drafts.map(
-        ({ scope, reasoning }) => reasoning && <Thought key={`thought ${scope}`} text={reasoning} />,
-      )}
-      {drafts.map((draft) => draft.text && !isData(draft) && <Answer key={draft.scope} text={draft.text} />)}
+    <ol class="pitch">
+      {drafts.map((draft) => (
+        <Fragment key={draft.scope}>
+          {draft.reasoning ? <Thought text={draft.reasoning} /> : null}
+          {draft.text && !isData(draft) ? <Answer text={draft.text} /> : null}
+        </Fragment>
+      ))}
       {(data || idle) && (
         <Row kind="pending">
-          <p class="working">{data ? data.text.slice(-200) : "Working"}</p>
+          <p class="working">{data ? data.text.slice(-200) : waiting}</p>
         </Row>
       )}
-    </>
+    </ol>
   );
 }
 
@@ -198,55 +192,5 @@ function TrialCard({
         </dl>
       </div>
     </Row>
-  );
-}
-
-function Note({ event }: Pick<ItemOf<"note">, "event">) {
-  switch (event.type) {
-    case "compaction":
-      return (
-        <Row kind="note summary" icon="fold">
-          <Fold summary={<span>{plural(event.dropped, "earlier message")} summarised to make room</span>}>
-            {() => (
-              <>
-                <Code text={event.text} />
-                <FileLink path={event.path} />
-              </>
-            )}
-          </Fold>
-        </Row>
-      );
-    case "run_resume":
-      return (
-        <Row kind="note resumed" icon="reload">
-          Resumed from the journal. No finished step ran again.
-        </Row>
-      );
-    default:
-      return (
-        <Row kind="note failed" icon="warning">
-          {event.type === "warning" ? event.message : event.error.message}
-        </Row>
-      );
-  }
-}
-
-function End({ item: { event, models } }: { item: ItemOf<"end"> }) {
-  const actions = useContext(ActionsContext);
-  const { reason, usage } = event.result;
-  const facts = [
-    models.map((model) => (model === SCRIPTED ? "scripted model" : model)).join(", "),
-    plural(usage.modelCalls, "call"),
-    `${count(usage.inputTokens + usage.outputTokens)} tokens`,
-  ];
-  return (
-    <li class="run-end">
-      <span>
-        <b>{reason ? (STOPPED[reason] ?? "Stopped") : "Done"}</b> · {facts.filter(Boolean).join(" · ")}
-      </span>
-      <button type="button" class="button quiet" onClick={() => actions?.fork(event.seq)}>
-        <Icon name="branch" /> Fork from here
-      </button>
-    </li>
   );
 }

@@ -1,72 +1,19 @@
 // Folds the flat journal into the tree that the page draws. Each event is read once, and marks only the items that
 // it changes, so a thread of thousands of events costs no more to update than a short one.
-import {
-  type Decision,
-  type DurableEvent,
-  type EventOf,
-  type PlanStep,
-  type ToolCall,
-  type TreeNode,
-  type Trial,
-  textOf,
-} from "sele";
+import { type DurableEvent, type EventOf, type PlanStep, type ToolCall, type TreeNode, textOf } from "sele";
 import { parseJson } from "../ui/format.ts";
-
-interface Versioned {
-  /** Rises when this, or anything inside it, changes. */
-  version: number;
-  parent?: Versioned;
-}
-
-/** The items of one agent, plan step or trial, in order. */
-export interface Lane extends Versioned {
-  items: Item[];
-}
-
-type Body =
-  | { kind: "user" | "steer" | "thought" | "answer"; text: string }
-  | { kind: "data"; replies: string[] }
-  | {
-      kind: "call";
-      call: ToolCall;
-      waiting?: boolean;
-      decision?: Decision;
-      result?: EventOf<"tool_result">;
-      lane?: Lane;
-    }
-  | { kind: "plan"; steps: PlanStep[]; revised: boolean; decision?: Decision }
-  | { kind: "step"; step: PlanStep; lane: Lane }
-  | { kind: "trial"; trial: Trial; lane: Lane }
-  | { kind: "tree"; nodes: TreeNode[] }
-  | { kind: "note"; event: EventOf<"compaction" | "warning" | "run_error" | "run_resume"> }
-  | { kind: "end"; event: EventOf<"run_end">; models: string[] };
-
-export type Item = Body & Versioned;
-export type ItemOf<Kind extends Item["kind"]> = Item & { kind: Kind };
-
-function touch(node?: Versioned): void {
-  for (; node; node = node.parent) node.version++;
-}
-
-function update<T extends Item>(item: T | undefined, change: Partial<T>): void {
-  if (item) touch(Object.assign(item, change));
-}
-
-function add<B extends Body>(lane: Lane, body: B): B & Versioned {
-  const item = { ...body, version: 0, parent: lane };
-  if ("lane" in item && item.lane) item.lane.parent = item;
-  lane.items.push(item);
-  touch(lane);
-  return item;
-}
-
-const newLane = (parent?: Versioned): Lane => ({ items: [], version: 0, parent });
-
-/** The latest item of a kind in the lane's current run. */
-function latest<Kind extends Item["kind"]>(lane: Lane, kind: Kind): ItemOf<Kind> | undefined {
-  const item = lane.items.findLast((item) => item.kind === kind || item.kind === "user");
-  return item?.kind === kind ? (item as ItemOf<Kind>) : undefined;
-}
+import {
+  add,
+  type Item,
+  type ItemOf,
+  type Lane,
+  latest,
+  markStep,
+  newLane,
+  openStep,
+  touch,
+  update,
+} from "./items.ts";
 
 export class Timeline {
   readonly root = newLane();
@@ -128,6 +75,7 @@ export class Timeline {
       case "run_error":
         return add(lane, { kind: "note", event });
       case "run_end":
+        this.#haltSteps();
         return add(lane, { kind: "end", event, models: [...this.#models] });
       default:
         return this.#structure(lane, event);
@@ -164,6 +112,14 @@ export class Timeline {
     } else if (trial && scope.endsWith(`:trial-${trial.trial.trial}`)) this.#lanes.set(scope, trial.lane);
   }
 
+  /** A run that is stopped leaves its steps as they were, but none of them is running any more. */
+  #haltSteps(): void {
+    for (const lane of this.#lanes.values()) {
+      const owner = lane.parent as Item;
+      if (owner.kind === "step" && owner.step.status === "running") markStep(owner, { status: "pending" });
+    }
+  }
+
   /** What strategies emit. A step's and a trial's events come from inside their own lanes. */
   #structure(lane: Lane, event: DurableEvent): void {
     const owner = lane.parent as Item | undefined;
@@ -180,15 +136,12 @@ export class Timeline {
         add(lane, { kind: "plan", steps: event.steps, revised: !!shown });
       }
     } else if (event.type === "plan_step") {
-      const own = this.#lanes.has(event.scope) && owner?.kind === "step" ? owner : undefined;
-      const plan = latest((own?.parent as Lane) ?? lane, "plan");
-      const planned = plan?.steps.find(({ id }) => id === event.id);
-      if (!plan || !planned) return;
-      const step = { ...planned, status: event.status, result: event.result };
-      update(plan, { steps: plan.steps.map((each) => (each === planned ? step : each)) });
-      if (own) update(own, { step });
-      else if (event.scope)
-        this.#lanes.set(event.scope, add(lane, { kind: "step", step, lane: newLane() }).lane);
+      const { id, status, result, scope } = event;
+      let item = owner?.kind === "step" && this.#lanes.has(scope) ? owner : undefined;
+      item ??= openStep(lane, id);
+      if (!item) return;
+      if (scope) this.#lanes.set(scope, item.lane);
+      markStep(item, { status, result });
     } else if (event.type === "trial") {
       add(lane, { kind: "trial", trial: { trial: event.trial }, lane: newLane() });
     } else if (event.type === "score" && owner?.kind === "trial") {

@@ -1,5 +1,5 @@
 import DOMPurify from "dompurify";
-import { Marked } from "marked";
+import { Marked, type Token } from "marked";
 import { useMemo } from "preact/hooks";
 
 /** Some Markdown takes quadratic time to parse, so longer text is shown as it is. */
@@ -34,19 +34,34 @@ DOMPurify.addHook("afterSanitizeAttributes", (node) => {
   node.setAttribute("title", node.getAttribute("href") as string);
 });
 
-function toHtml(text: string): string | undefined {
+function blocksOf(text: string): Token[] | undefined {
   if (text.length > MAX_LENGTH) return undefined;
   try {
-    return DOMPurify.sanitize(marked.parse(text, { async: false }), POLICY);
+    return marked.lexer(text).filter(({ type }) => type !== "space" && type !== "def");
   } catch {
-    // Thousands of nested quotes overflow the parser's stack.
+    // Thousands of nested quotes overflow the lexer's stack.
     return undefined;
   }
 }
 
+/** While a reply streams, only its last block changes, so only that one is drawn again. */
+function Block({ token }: { token: Token }) {
+  const html = useMemo(() => {
+    try {
+      return DOMPurify.sanitize(marked.parser([token]), POLICY);
+    } catch {
+      return escaped(token.raw);
+    }
+  }, [token.raw]);
+  return <div dangerouslySetInnerHTML={{ __html: html }} />;
+}
+
 /** Untrusted Markdown: no HTML, no images, and only web and mail links. */
 export function Markdown({ text }: { text: string }) {
-  const html = useMemo(() => toHtml(text), [text]);
-  if (html === undefined) return <div class="prose plain">{text}</div>;
-  return <div class="prose" dangerouslySetInnerHTML={{ __html: html }} />;
+  const blocks = useMemo(() => blocksOf(text), [text]);
+  return (
+    <div class={blocks ? "prose" : "prose plain"}>
+      {blocks?.map((token, index) => <Block key={index} token={token} />) ?? text}
+    </div>
+  );
 }

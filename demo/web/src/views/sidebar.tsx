@@ -99,7 +99,7 @@ function ThreadLink({ thread, current }: { thread: Listed; current: boolean }) {
 }
 
 const savedTheme = saved<"light" | "dark">("theme");
-document.documentElement.style.colorScheme = savedTheme.get() ?? "";
+document.documentElement.dataset.theme = savedTheme.get() ?? "";
 
 function ThemeSwitch() {
   const [theme, setTheme] = useState(
@@ -107,7 +107,7 @@ function ThemeSwitch() {
   );
   const other = theme === "dark" ? "light" : "dark";
   function toggle() {
-    document.documentElement.style.colorScheme = other;
+    document.documentElement.dataset.theme = other;
     savedTheme.set(other);
     setTheme(other);
   }

@@ -118,6 +118,17 @@ describe.skipIf(noChromium)("the models", () => {
     expect(server.requests.at(-1).messages.at(-1).content).toContain("Tomas Vik");
   });
 
+  test("with a model connected, a tour runs on it and not on its script", async () => {
+    const server = await serveModel(() => [{ content: "RECALL: lot L-207." }]);
+    onTestFinished(server.close);
+    const { page, tour, answer } = await visit("", {
+      model: { kind: "openai", model: "stand-in", url: server.url },
+    });
+    await tour("Learn from failure");
+    expect(await answer()).toBe("RECALL: lot L-207.");
+    expect(await page.locator("main").innerText()).not.toMatch(/scripted/i);
+  });
+
   test("a thread keeps the strategy that was picked for it", async () => {
     const server = await serveModel(() => [{ content: "Hei." }]);
     onTestFinished(server.close);

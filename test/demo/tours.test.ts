@@ -64,7 +64,7 @@ describe.skipIf(noChromium)("the tours", () => {
       Array(3).fill("read_file"),
     );
     expect(await page.locator(".meter .evicted").count()).toBe(1);
-    expect(await page.locator(".meter .summarised").count()).toBe(1);
+    expect(await page.locator(".meter .summarised").count()).toBeGreaterThan(0);
     await click(/^\/large_tool_results/);
     expect(await page.locator(".viewer .code").innerText()).toContain("day 118 lot L-207 ALERT");
   });

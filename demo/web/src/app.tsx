@@ -11,12 +11,15 @@ import { Home } from "./views/home.tsx";
 import { Sidebar } from "./views/sidebar.tsx";
 import { ThreadView, WorkerNeeded } from "./views/thread-view.tsx";
 
+const INSECURE =
+  "Browsers give a page its locks and random ids only over HTTPS or on localhost. Open it there.";
+
 export function App() {
   const route = useRoute();
   const [connection, setConnection] = useState<Connection>();
   const [choosing, setChoosing] = useState(false);
   const [revision, setRevision] = useState(0);
-  const [error, setError] = useState<string>();
+  const [error, setError] = useState<string | undefined>(isSecureContext ? undefined : INSECURE);
 
   useEffect(() => {
     const { settings, complete } = recall();

@@ -6,6 +6,8 @@ import type { Attempt, Connection } from "./connection.ts";
 
 const CONTEXT_WINDOW = 8192;
 const MAX_FILE_SIZE = 2 ** 31;
+/** The smallest module that asks for 64-bit memory, as the engine does. */
+const MEMORY_64 = new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0, 5, 3, 1, 4, 1]);
 
 /** Loads a GGUF model, from a file or a URL, into llama.cpp compiled to WebAssembly. */
 export async function inTabModel(
@@ -14,6 +16,9 @@ export async function inTabModel(
   attempt: Attempt,
 ): Promise<Pick<Connection, "model" | "release">> {
   const { signal, onProgress } = attempt;
+  // Found out now, and not after a download of a gigabyte.
+  if (!WebAssembly.validate(MEMORY_64))
+    throw new Error("This browser lacks 64-bit WebAssembly. Use a recent Chrome or Edge.");
   // llama.cpp logs hundreds of lines, many as errors, while it loads a sound model.
   const log = console.debug;
   const wllama = new Wllama({ default: wasmUrl }, { logger: { debug() {}, log, warn: log, error: log } });

@@ -24,7 +24,7 @@ export const DEFAULTS: Record<Settings["kind"], Settings> = {
   tab: { kind: "tab", model: DOWNLOADS[0].model, url: DOWNLOADS[0].url },
   claude: { kind: "claude", model: "claude-sonnet-5-6" },
   openai: { kind: "openai", url: "http://localhost:11434/v1" },
-  worker: { kind: "worker" },
+  worker: { kind: "worker", url: "http://localhost:8787" },
 };
 
 interface Props {
@@ -177,9 +177,10 @@ export function ModelFields(props: Props) {
         <>
           <p>
             Deploy <code>demo/worker</code>, and new threads run there, with its tools and its key. They go on
-            when you close this tab. The tours stay here, scripted.
+            when you close this tab. The tours stay here, scripted. To try it locally, run{" "}
+            <code>npm run demo:worker</code> and use the token <code>demo</code>.
           </p>
-          <Field {...props} name="url" label="Worker URL" placeholder="https://" />
+          <Field {...props} name="url" label="Worker URL" />
           <Field {...props} name="key" label="Access token" />
           <KeepKey {...props} />
         </>

@@ -129,7 +129,8 @@ export class Timeline {
       const started = shown?.steps.some(({ status }) => status === "failed");
       // A plan is sent again after an edit and when its steps have ended. Only a new one gets a new drawing.
       const edited = shown?.decision?.action === "edit" && !started;
-      if (shown && (edited || ids(shown.steps) === ids(event.steps))) update(shown, { steps: event.steps });
+      const repeated = shown && shown.decision?.action !== "reject" && ids(shown.steps) === ids(event.steps);
+      if (edited || repeated) update(shown, { steps: event.steps });
       else {
         // The drawing takes the place of the JSON that it came from.
         if (lane.items.at(-1)?.kind === "data") lane.items.pop();

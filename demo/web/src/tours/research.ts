@@ -37,7 +37,7 @@ function* reader(task: string): Story {
 
 function summary(transcript: string): string {
   const wish = transcript.includes(STEER) ? `\nThe user added: ${STEER}` : "";
-  return `The readers reported:\n${findingsIn(transcript).join("\n")}\nThe warehouse log was too long to show.${wish}`;
+  return `The readers reported:\n${findingsIn(transcript).join("\n")}${wish}`;
 }
 
 /** A summary takes the early turns away, so this goes by the latest call alone. */

@@ -85,8 +85,8 @@ export function tourModel(script: Script, fast?: boolean): Model {
   return {
     id: SCRIPTED,
     async generate(request, onDelta) {
-      if (!fast) await sleep(350);
-      const reply = await scriptedModel(script, { delay: fast ? 0 : 32 }).generate(request, onDelta);
+      if (!fast) await sleep(450);
+      const reply = await scriptedModel(script, { delay: fast ? 0 : 36 }).generate(request, onDelta);
       const inputTokens = tokens(request.system, request.tools, request.messages);
       return { ...reply, usage: { inputTokens, outputTokens: tokens(reply.content) } };
     },

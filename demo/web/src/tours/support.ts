@@ -40,6 +40,7 @@ function* story(): Story {
   const size = change.failed ? order.size : (change.value as Order).size;
   const outcome = change.failed ? `stays at size ${size}: ${why(change)}` : `is now size ${size}`;
 
+  const tasks = change.failed ? TASKS.with(2, "Leave the size as it is") : TASKS;
   const reaction =
     size === "M" ? "That went through." : `You chose ${size} rather than M, so I will record that.`;
   const edit = yield think(
@@ -49,9 +50,9 @@ function* story(): Story {
       old_string: "Ingrid Solberg: wrong harness size, not yet handled",
       new_string: `${customer.name}: ticket ${ticket}, order ${order.id} ${outcome}`,
     }),
-    todos(TASKS, 3),
+    todos(tasks, 3),
   );
-  yield think("That is everything.", todos(TASKS, 4));
+  yield think("That is everything.", todos(tasks, 4));
 
   return `**${customer.name}'s ${order.item} ${outcome}.**
 

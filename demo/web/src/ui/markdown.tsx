@@ -24,7 +24,7 @@ const POLICY = {
     ),
   ALLOWED_ATTR: ["href", "align", "start"],
   ADD_URI_SAFE_ATTR: ["align", "start"],
-  ALLOWED_URI_REGEXP: /^(https?:\/\/|mailto:)/i,
+  ALLOWED_URI_REGEXP: /^https?:\/\//i,
 };
 
 DOMPurify.addHook("afterSanitizeAttributes", (node) => {
@@ -56,7 +56,7 @@ function Block({ token }: { token: Token }) {
   return <div dangerouslySetInnerHTML={{ __html: html }} />;
 }
 
-/** Untrusted Markdown: no HTML, no images, and only web and mail links. */
+/** Untrusted Markdown: no HTML, no images, and only web links. */
 export function Markdown({ text }: { text: string }) {
   const blocks = useMemo(() => blocksOf(text), [text]);
   return (

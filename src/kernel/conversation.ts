@@ -57,7 +57,8 @@ export class Conversation {
     this.unfinished = false;
   }
 
-  addReply({ content, prefix, usage, stop }: EventOf<"reply">): void {
+  addReply(reply: EventOf<"reply">): void {
+    const { content, prefix, usage, stop } = reply;
     this.closeTurn();
     if (prefix) {
       this.messages = this.sendable(prefix);

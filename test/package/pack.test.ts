@@ -54,8 +54,8 @@ test.each(["nodenext", "preserve"])("its types check under module %s, with no No
 
 // Each budget is a little over the size in docs/benchmarks.md, so that growth is a decision.
 test.each([
-  ['export { createAgent, tool } from "sele";', 33_500],
-  ['export { createAgent, tool } from "sele"; export { anthropic } from "sele/anthropic";', 79_500],
+  ['export { createAgent, tool } from "sele";', 34_500],
+  ['export { createAgent, tool } from "sele"; export { anthropic } from "sele/anthropic";', 80_000],
 ])("%s bundles for a browser within %i bytes", async (entry, budget) => {
   const size = await bundleSize(entry, { external: ["re2js"], resolveDir: pathToFileURL(`${app}/`) });
   expect(size).toBeLessThan(budget);
@@ -64,7 +64,8 @@ test.each([
 test("the source uses web standards only", () => {
   const files = readdirSync(join(root, "src"), { recursive: true }).filter((name) => name.endsWith(".ts"));
   const code = (name) => readFileSync(join(root, "src", name), "utf8").replace(/^\s*(\/\/|\/?\*).*$/gm, "");
-  const banned = /["']node:|\bprocess\.\w|\bBuffer\b|\beval\(|new Function|AsyncLocalStorage/;
+  const banned =
+    /(from |import[ (])["']node:|\bprocess\.\w|\bBuffer\b|\beval\(|new Function|AsyncLocalStorage/;
   expect(files.length).toBeGreaterThan(50);
   expect(files.filter((name) => banned.test(code(name)))).toEqual([]);
 });

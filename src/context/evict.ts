@@ -14,8 +14,10 @@ export function evict(
   if (text.length * 2 <= budget || fits(text, budget)) return undefined;
   const path = `/large_tool_results/${callId}.txt`;
   const advice =
-    tools.has("grep") && tools.has("read_file") ? " Call grep on that path to search it, or read_file." : "";
-  const notice = `[Too long to show: all ${text.length} characters are in ${path}. ${advice}]`;
+    tools.has("grep") && tools.has("read_file")
+      ? " To find a word in it, grep that path. Or use read_file."
+      : "";
+  const notice = `[Too long to show: all ${text.length} characters are in ${path}.${advice}]`;
   const room = Math.min(PREVIEW_TOKENS, budget - NOTICE_TOKENS);
   // A result that is shorter than the notice is best left as it is.
   if (text.length <= notice.length) return undefined;

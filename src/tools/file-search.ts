@@ -50,7 +50,7 @@ async function filesAt(path: string, { files }: ToolContext, shallow?: boolean):
   if (inside.length || dir === "/") return inside;
   const siblings = await files.backend.list(parentOf(path), true);
   const entry = siblings.find((sibling) => asDirectory(sibling.path) === dir);
-  if (!entry) throw new SeleError("file_not_found", `There is nothing at ${path}.`);
+  if (!entry) throw new SeleError("file_not_found", `There is nothing at ${path}. Try the path /.`);
   return entry.path === dir ? [] : [entry];
 }
 

@@ -116,7 +116,7 @@ export function fileTools(isOwn: (path: string) => boolean): Tool[] {
     fileTool(
       "write_file",
       writeFile,
-      "Create a new file, or overwrite all of one. To change part, use edit_file.",
+      "Create a new file. It erases what the path held, so for an existing file use edit_file.",
       {
         content: string,
       },
@@ -124,7 +124,7 @@ export function fileTools(isOwn: (path: string) => boolean): Tool[] {
     fileTool(
       "edit_file",
       editFile,
-      "Change part of a file. old_string is exact text, without line numbers, that occurs once unless replace_all is set.",
+      "Change a value or text in an existing file. old_string is exact text, without line numbers, that occurs once unless replace_all is set.",
       { old_string: string, new_string: string },
       { replace_all: boolean },
     ),
@@ -132,7 +132,7 @@ export function fileTools(isOwn: (path: string) => boolean): Tool[] {
     searchTool(
       "glob",
       glob,
-      "Find files under path by a pattern with **, *, ?, [a-z] or {a,b}, such as **/*.md.",
+      "List the files under path whose names fit a pattern with **, *, ?, [a-z] or {a,b}, such as **/*.md.",
       {
         pattern,
       },
@@ -140,7 +140,7 @@ export function fileTools(isOwn: (path: string) => boolean): Tool[] {
     searchTool(
       "grep",
       grep,
-      "Search file contents for a word or regular expression (RE2). path is a file or directory, / for all. glob filters files.",
+      "Find which files mention a word or regular expression (RE2), and on what lines. path is a file or directory, / for all. glob filters files.",
       { pattern },
       { glob: pattern, ignore_case: boolean },
     ),

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { builtinModules } from "node:module";
 import { fileURLToPath } from "node:url";
-import { bundleSize } from "./bundle.mjs";
+import { bundleParts, bundleSize } from "./bundle.mjs";
 import { figure, median, table } from "./report.mjs";
 
 const PEERS = ["sele", "pi", "ai", "deepagents"];
@@ -63,7 +63,7 @@ export async function compare() {
   const [checkpoints, subscriber] = againstPi(steps, "µs").slice(PEERS.length);
   const growth = (peer, ...variant) => {
     const [short, long] = interleaved([500, 5000].map((size) => [peer, "loop", size, ...variant]));
-    return figure(long.ms / 10 / short.ms, "×");
+    return `${(long.ms / 10 / short.ms).toFixed(2)}×`;
   };
   const prompt = (peer) => `${sample(peer, "prompt").characters.toLocaleString("en")} characters`;
 
@@ -98,5 +98,11 @@ export async function compare() {
         ...interleaved(PEERS.map((peer) => [peer, "import"])).map(({ ms }) => figure(ms, "ms")),
       ],
     ],
+  );
+
+  const parts = await bundleParts(ENTRIES.sele.join(""), { external: ["re2js"] });
+  table(
+    ["In the bundle with Claude", "Minified"],
+    parts.map(([name, bytes]) => [name, figure(bytes / 1000, "KB")]),
   );
 }

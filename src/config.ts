@@ -15,11 +15,24 @@ import { fileTools } from "./tools/file-tools.ts";
 import { GENERAL_PURPOSE, taskTool } from "./tools/task.ts";
 import { writeTodos } from "./tools/write-todos.ts";
 
-const OPTIONS =
-  "model system tools strategy subagents store mounts memory interruptOn output compaction limits retry builtins prompts".split(
-    " ",
-  );
-const SUBAGENT_OPTIONS = "name description system tools model strategy".split(" ");
+const OPTIONS: (keyof AgentOptions)[] = [
+  "model",
+  "system",
+  "tools",
+  "strategy",
+  "subagents",
+  "store",
+  "mounts",
+  "memory",
+  "interruptOn",
+  "output",
+  "compaction",
+  "limits",
+  "retry",
+  "builtins",
+  "prompts",
+];
+const SUBAGENT_OPTIONS: (keyof Subagent)[] = ["name", "description", "system", "tools", "model", "strategy"];
 const LIMITS = { maxSteps: 200, maxTokens: Infinity, maxRepeats: 5, maxSubagents: 4, maxDepth: 2 };
 const RETRY = { attempts: 4, delay: 500 };
 const NAME = /^[\w-]{1,64}$/;

@@ -1,5 +1,4 @@
 import { type Admission, admit } from "./admit.ts";
-
 import type { EventOf } from "./events.ts";
 import type { Frame } from "./frame.ts";
 import type { Entry } from "./journal.ts";

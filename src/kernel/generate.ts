@@ -3,7 +3,6 @@ import type { LiveBody } from "./events.ts";
 import type { Frame, StepId } from "./frame.ts";
 import { ignore } from "./limiter.ts";
 import type { Delta, Model, ModelRequest, Part, Reply } from "./model.ts";
-
 import { isTextOrFile } from "./parts.ts";
 
 const MAX_WAIT = 60_000;

@@ -13,7 +13,6 @@ import { View } from "./view.ts";
 /** The run that this process is driving. */
 export interface Live {
   run: Run;
-
   result: Promise<Result>;
 }
 
@@ -33,7 +32,6 @@ export class Host implements RunHost {
   readonly journal: Journal;
   readonly view: View;
   readonly peers: Peers;
-
   live?: Live;
 
   readonly #registry: Registry;

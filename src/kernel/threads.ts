@@ -7,7 +7,6 @@ import { follow, streamRun } from "./follow.ts";
 import { throwStoreError } from "./format.ts";
 import { Host, type Registry } from "./host.ts";
 import { randomId, threadKey } from "./keys.ts";
-
 import { type FileEntry, ownFiles } from "./own-files.ts";
 import type { Command } from "./peers.ts";
 import type { Setup } from "./setup.ts";

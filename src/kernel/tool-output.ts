@@ -1,7 +1,6 @@
 import { messageOf } from "./errors.ts";
 import type { Entry } from "./journal.ts";
 import { jsonForm } from "./json.ts";
-
 import type { CallRecord } from "./ledger.ts";
 import type { FilePart, TextPart } from "./model.ts";
 import { isTextOrFile, textPart } from "./parts.ts";

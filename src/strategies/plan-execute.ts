@@ -3,7 +3,7 @@ import type { ToolSpec } from "../kernel/model.ts";
 import type { Answer, Scope, Strategy } from "../kernel/strategy.ts";
 import { flawIn, runGraph, stepTools } from "./graph.ts";
 import { reAct } from "./react.ts";
-import { bullets, checkCounts, checkStrategy, objectOf, setback, withPrompts } from "./shared.ts";
+import { bullets, checkCounts, checkStrategy, lines, objectOf, setback, withPrompts } from "./shared.ts";
 
 export interface PlanExecuteOptions {
   /** Carries out each step. Default `reAct()`. */
@@ -129,13 +129,36 @@ const report = (steps: readonly PlanStep[]): string =>
 
 const PROMPTS = {
   plan: (tools: readonly ToolSpec[]): string =>
-    `Tools:\n${bullets(tools.map(({ name, description }) => `${name}: ${description}`)) || "(none)"}\n\nWrite a plan for the request above, in as few steps as will do, with no step for the answer. Each task is a full sentence. dependsOn lists the earlier steps that it needs; the rest run at once. Use one line:\n{"steps":[{"id":"1","task":"...","dependsOn":[]},{"id":"2","task":"...","dependsOn":["1"]}]}`,
+    lines(
+      "Tools:",
+      bullets(tools.map(({ name, description }) => `${name}: ${description}`)) || "(none)",
+      "",
+      "Write a plan for the request above, in as few steps as will do, with no step for the answer. " +
+        "Each task is a full sentence. dependsOn lists the earlier steps that it needs; the rest run at once. " +
+        "Use one line:",
+      '{"steps":[{"id":"1","task":"...","dependsOn":[]},{"id":"2","task":"...","dependsOn":["1"]}]}',
+    ),
   replan: (past: readonly PlanStep[]): string =>
-    `An earlier plan ran into trouble:\n${report(past)}\nPlan only what remains, under new ids. Do not repeat a step that is done; you may depend on it.`,
+    lines(
+      "An earlier plan ran into trouble:",
+      report(past),
+      "Plan only what remains, under new ids. Do not repeat a step that is done; you may depend on it.",
+    ),
   revise: (plan: string, objection: string): string =>
-    `This plan was turned down:\n${plan}\n${objection}\nWrite a better one.`,
+    lines("This plan was turned down:", plan, objection, "Write a better one."),
   step: (step: PlanStep, needed: readonly PlanStep[]): string =>
-    `${needed.length ? `Results so far:\n${report(needed)}\n\n` : ""}Do only this step of the request above, then reply with its result. If it cannot be done, or you find that the plan must change, reply with REPLAN and the reason.\n\nYour step: ${step.task}`,
+    lines(
+      ...(needed.length ? ["Results so far:", report(needed), ""] : []),
+      "Do only this step of the request above, then reply with its result. " +
+        "If it cannot be done, or you find that the plan must change, reply with REPLAN and the reason.",
+      "",
+      `Your step: ${step.task}`,
+    ),
   answer: (past: readonly PlanStep[]): string =>
-    `The work so far:\n${report(past) || "(none)"}\n\nNow answer the request from these results. If some of it could not be done, say so.`,
+    lines(
+      "The work so far:",
+      report(past) || "(none)",
+      "",
+      "Now answer the request from these results. If some of it could not be done, say so.",
+    ),
 };

@@ -8,6 +8,7 @@ import {
   callback,
   checkCounts,
   checkStrategy,
+  lines,
   objectOf,
   setback,
   withPrompts,
@@ -124,9 +125,25 @@ function toOutcome(verdict: boolean | Verdict): Outcome {
 
 const PROMPTS = {
   lessons: (reflections: readonly string[]): string =>
-    `Lessons from earlier attempts:\n${bullets(reflections)}\n\nWith these in mind, carry out the request above.`,
+    lines(
+      "Lessons from earlier attempts:",
+      bullets(reflections),
+      "",
+      "With these in mind, carry out the request above.",
+    ),
   judge: (answer: string): string =>
-    `Judge this answer to the request above.\n<answer>\n${answer}\n</answer>\nIn feedback, say briefly what is wrong or missing, if anything. Set passed to true if it is correct and complete. Give a score from 0 to 10.`,
+    lines(
+      "Judge this answer to the request above.",
+      `<answer>\n${answer}\n</answer>`,
+      "In feedback, say briefly what is wrong or missing, if anything. " +
+        "Set passed to true if it is correct and complete. Give a score from 0 to 10.",
+    ),
   reflect: (answer: string, feedback: string): string =>
-    `This attempt failed.\n<answer>\n${answer}\n</answer>\n${feedback}\nIn two or three sentences, say what went wrong and what to do differently. The next attempt will see only the request and these sentences.`,
+    lines(
+      "This attempt failed.",
+      `<answer>\n${answer}\n</answer>`,
+      feedback,
+      "In two or three sentences, say what went wrong and what to do differently. " +
+        "The next attempt will see only the request and these sentences.",
+    ),
 };

@@ -3,7 +3,7 @@ import type { PlanStep } from "../kernel/events.ts";
 import type { ToolSpec } from "../kernel/model.ts";
 import type { Observation, Scope, Strategy } from "../kernel/strategy.ts";
 import { flawIn, runGraph, stepTools } from "./graph.ts";
-import { bullets, objectOf, setback, withPrompts } from "./shared.ts";
+import { bullets, lines, objectOf, setback, withPrompts } from "./shared.ts";
 import { asText, substitute, variablesIn } from "./variables.ts";
 
 export interface RewooOptions {
@@ -106,9 +106,35 @@ function planSchema(tools: readonly ToolSpec[]) {
   return objectOf({ steps: { type: "array", items: { ...step, required: ["id", "tool", "input"] } } });
 }
 
+const describe = ({ name, description, input }: ToolSpec): string =>
+  `${name}: ${description} Input: ${JSON.stringify(input)}`;
+
+const report = ({ id, task, status, result }: PlanStep): string =>
+  `${id} = ${task}\n  ${status === "done" ? "Result" : "Failed"}: ${result}`;
+
+const EXAMPLE: Plan = {
+  steps: [
+    { id: "#E1", tool: "get_film", input: { title: "Up" } },
+    { id: "#E2", tool: "get_person", input: { id: "#E1.director_id" } },
+  ],
+};
+
 const PROMPTS = {
   plan: (tools: readonly ToolSpec[]): string =>
-    `Tools:\n${bullets(tools.map(({ name, description, input }) => `${name}: ${description} Input: ${JSON.stringify(input)}`))}\n\nPlan every tool call that the request above needs, and no others. In an input, "#E1" is that step's result and "#E1.name" one field. A step waits only for results it uses and ids in "after". Use one line, like:\n{"steps":[{"id":"#E1","tool":"get_film","input":{"title":"Up"}},{"id":"#E2","tool":"get_person","input":{"id":"#E1.director_id"}}]}`,
+    lines(
+      "Tools:",
+      bullets(tools.map(describe)),
+      "",
+      "Plan every tool call that the request above needs, and no others. " +
+        `In an input, "#E1" is that step's result and "#E1.name" one field. ` +
+        'A step waits only for results it uses and ids in "after". Use one line, like:',
+      JSON.stringify(EXAMPLE),
+    ),
   answer: (steps: readonly PlanStep[]): string =>
-    `The calls that were planned, and their results:\n${bullets(steps.map(({ id, task, status, result }) => `${id} = ${task}\n  ${status === "done" ? "Result" : "Failed"}: ${result}`)) || "(none)"}\n\nNow answer the request from these results. If some of it could not be done, say so.`,
+    lines(
+      "The calls that were planned, and their results:",
+      bullets(steps.map(report)) || "(none)",
+      "",
+      "Now answer the request from these results. If some of it could not be done, say so.",
+    ),
 };

@@ -67,4 +67,6 @@ export const objectOf = (properties: Record<string, unknown>) => ({
   required: Object.keys(properties),
 });
 
-export const bullets = (lines: readonly string[]): string => lines.map((line) => `- ${line}`).join("\n");
+export const lines = (...texts: string[]): string => texts.join("\n");
+
+export const bullets = (items: readonly string[]): string => items.map((item) => `- ${item}`).join("\n");

@@ -1,6 +1,6 @@
 import { SeleError } from "../kernel/errors.ts";
 import type { Scope, Strategy } from "../kernel/strategy.ts";
-import { type CallbackContext, callback, checkCounts, objectOf, withPrompts } from "./shared.ts";
+import { type CallbackContext, callback, checkCounts, lines, objectOf, withPrompts } from "./shared.ts";
 
 export interface TreeOfThoughtsOptions {
   /** How many paths are kept at each level. Default 2. */
@@ -127,9 +127,19 @@ const reasoning = (path: readonly string[]): string =>
 
 const PROMPTS = {
   propose: (path: readonly string[]): string =>
-    `${reasoning(path)}\n\nGive ${PROPOSALS} different thoughts that could each be the one next step towards answering the request above. Work each out, in a sentence or two.`,
+    lines(
+      reasoning(path),
+      "",
+      `Give ${PROPOSALS} different thoughts that could each be the one next step towards answering ` +
+        "the request above. Work each out, in a sentence or two.",
+    ),
   score: (path: readonly string[]): string =>
-    `${reasoning(path)}\n\nCheck this reasoning against the request above. Give a short reason, then a score: 0 if it is wrong, 1 to 9 for how likely it is to lead to the answer, and 10 only if it is right and has reached the answer.`,
+    lines(
+      reasoning(path),
+      "",
+      "Check this reasoning against the request above. Give a short reason, then a score: 0 if it is wrong, " +
+        "1 to 9 for how likely it is to lead to the answer, and 10 only if it is right and has reached the answer.",
+    ),
   answer: (path: readonly string[]): string =>
-    `${reasoning(path)}\n\nNow answer the request, using this reasoning.`,
+    lines(reasoning(path), "", "Now answer the request, using this reasoning."),
 };

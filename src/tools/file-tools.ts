@@ -117,9 +117,7 @@ export function fileTools(isOwn: (path: string) => boolean): Tool[] {
       "write_file",
       writeFile,
       "Create a new file. It erases what the path held, so for an existing file use edit_file.",
-      {
-        content: string,
-      },
+      { content: string },
     ),
     fileTool(
       "edit_file",
@@ -133,9 +131,7 @@ export function fileTools(isOwn: (path: string) => boolean): Tool[] {
       "glob",
       glob,
       "List the files under path whose names fit a pattern with **, *, ?, [a-z] or {a,b}, such as **/*.md.",
-      {
-        pattern,
-      },
+      { pattern },
     ),
     searchTool(
       "grep",

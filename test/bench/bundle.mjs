@@ -26,7 +26,8 @@ export async function bundleParts(contents, options) {
   const { metafile } = await bundle(contents, options);
   const parts = new Map();
   for (const [path, { bytesInOutput }] of Object.entries(Object.values(metafile.outputs)[0].inputs)) {
-    const [, name = "the rest"] = /.*node_modules\/((?:@.+?\/)?.+?)\//.exec(path) ?? /dist\/(\w+)\//.exec(path) ?? [];
+    const [, name = "the rest"] =
+      /.*node_modules\/((?:@.+?\/)?.+?)\//.exec(path) ?? /dist\/(\w+)\//.exec(path) ?? [];
     parts.set(name, (parts.get(name) ?? 0) + bytesInOutput);
   }
   return [...parts].sort(([, a], [, b]) => b - a);

@@ -1,4 +1,4 @@
-import { toBytes } from "../kernel/content.ts";
+import { checkContent, toBytes } from "../kernel/content.ts";
 import { SeleError } from "../kernel/errors.ts";
 import type { FileBackend, FileContent, Workspace } from "../kernel/files.ts";
 import { inTurn } from "./in-turn.ts";
@@ -47,9 +47,7 @@ export function openWorkspace(
   }
 
   async function write(path: string, content: FileContent, expect?: string | null): Promise<boolean> {
-    if (typeof content !== "string" && !(content instanceof Uint8Array)) {
-      throw new SeleError("invalid_input", "A file's content must be a string or a Uint8Array.");
-    }
+    checkContent(content);
     checkSize(path, content.length);
     // A character takes at most three bytes, so most text need not be encoded to be measured.
     if (content.length * 3 > MAX_FILE_SIZE) checkSize(path, toBytes(content).length);

@@ -1,3 +1,4 @@
+import { SeleError } from "./errors.ts";
 import type { FileContent } from "./files.ts";
 
 // Spreading more than this into one call overflows the stack.
@@ -16,6 +17,11 @@ export function fromBase64(text: string): Uint8Array {
   const bytes = new Uint8Array(binary.length);
   for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
   return bytes;
+}
+
+export function checkContent(content: FileContent): void {
+  if (typeof content === "string" || content instanceof Uint8Array) return;
+  throw new SeleError("invalid_input", "A file's content must be a string or a Uint8Array.");
 }
 
 export const toBytes = (content: FileContent): Uint8Array =>

@@ -5,7 +5,7 @@ import { SeleError } from "./errors.ts";
 import { MAIN } from "./events.ts";
 import { checkFormat, FORMAT, throwStoreError } from "./format.ts";
 import type { Host, Live } from "./host.ts";
-import { type Entry, threadBusy } from "./journal.ts";
+import { type Entry, isBusy, threadBusy } from "./journal.ts";
 import { randomId } from "./keys.ts";
 import type { RunRecord } from "./ledger.ts";
 import { ignore } from "./limiter.ts";
@@ -20,8 +20,6 @@ import type { RunOptions } from "./thread.ts";
 export interface LaunchOptions extends RunOptions {
   context?: unknown;
 }
-
-const isBusy = (error: unknown) => (error as SeleError).code === "thread_busy";
 
 export const append = ({ journal }: Host, entries: Entry[]) =>
   journal.append({ agent: MAIN, scope: "" }, entries);

@@ -16,7 +16,7 @@ const padded = (seq: number): string => String(seq).padStart(10, "0");
 
 export const headKey = (thread: string): string => `${thread}head`;
 export const headValue = (epoch: string): string => JSON.stringify({ format: FORMAT, epoch });
-export const eventsPrefix = (thread: string, epoch: string): string => `${thread}${epoch}/e/`;
+const eventsPrefix = (thread: string, epoch: string): string => `${thread}${epoch}/e/`;
 export const eventsKey = (thread: string, epoch: string, seq: number): string =>
   eventsPrefix(thread, epoch) + padded(seq);
 export const blobKey = (thread: string, epoch: string, seq: number): string =>

@@ -36,6 +36,8 @@ interface Group {
 export const threadBusy = (): SeleError =>
   new SeleError("thread_busy", "This thread is in use. Wait for its run to end, or abort it.");
 
+export const isBusy = (error: unknown): boolean => (error as SeleError).code === "thread_busy";
+
 /** One thread's append-only list of events: stored first, then folded, then announced. */
 export class Journal {
   ledger = new Ledger();

@@ -8,7 +8,7 @@ import { SeleError } from "./errors.ts";
 const MAX_SEGMENT = 512;
 
 /** Makes a name safe as one segment of a key: ASCII, with no slash. */
-export function segment(name: string, what: string): string {
+function segment(name: string, what: string): string {
   if (typeof name === "string" && name.isWellFormed()) {
     const encoded = encodeURIComponent(name);
     if (encoded.length <= MAX_SEGMENT) return encoded;
@@ -19,8 +19,10 @@ export function segment(name: string, what: string): string {
   );
 }
 
-export const threadKey = (owner: string, id: string): string =>
-  `t/${segment(owner, "owner")}/${segment(id, "thread id")}/`;
+export function threadKey(owner: string, id: string): string {
+  if (!id) throw new SeleError("invalid_input", "A thread needs an id that is not empty.");
+  return `t/${segment(owner, "owner")}/${segment(id, "thread id")}/`;
+}
 
 export const listingKey = (owner: string, id = ""): string =>
   `i/${segment(owner, "owner")}/${segment(id, "thread id")}`;

@@ -48,7 +48,7 @@ export function kindOf(event: DurableEvent): string {
   return event.type === "record" || event.type === "pending" ? `${event.type} ${event.name}` : event.type;
 }
 
-export function pendingOf({ calls }: RunRecord): Pending[] {
+function pendingOf({ calls }: RunRecord): Pending[] {
   return [...calls.values()].flatMap(({ id, name, input, agent, pending, decision, result }) =>
     pending && !decision && !result ? { id, needs: pending.needs, name, input: jsonForm(input), agent } : [],
   );

@@ -1,7 +1,6 @@
 import { asFork, deleteThread, enlist, exportThread, importThread } from "./archive.ts";
 import { Bus, type Listener } from "./bus.ts";
 import { abort, afterAbort, append, resume, start, steer } from "./control.ts";
-import { SeleError } from "./errors.ts";
 import type { Files, Workspace } from "./files.ts";
 import { follow, streamRun } from "./follow.ts";
 import { throwStoreError } from "./format.ts";
@@ -11,16 +10,14 @@ import { type FileEntry, ownFiles } from "./own-files.ts";
 import type { Command } from "./peers.ts";
 import type { Setup } from "./setup.ts";
 import type { Thread, ThreadExport, ThreadOptions } from "./thread.ts";
+import { weakCache } from "./weak-cache.ts";
 
 /** An agent's threads. One that is neither running, watched nor referred to holds no memory. */
 export class Threads implements Registry {
   readonly setup: Setup;
   readonly bus = new Bus();
   readonly pinned = new Set<Host>();
-  readonly #hosts = new Map<string, WeakRef<Host>>();
-  readonly #cleanup = new FinalizationRegistry<string>((key) => {
-    if (!this.#hosts.get(key)?.deref()) this.#hosts.delete(key);
-  });
+  readonly #hosts = weakCache<Host>();
 
   constructor(setup: Setup) {
     this.setup = setup;
@@ -89,15 +86,8 @@ export class Threads implements Registry {
   }
 
   #host(threadId: string, owner = ""): Host {
-    if (!threadId) throw new SeleError("invalid_input", "A thread needs an id that is not empty.");
-    const key = threadKey(owner, threadId);
-    let host = this.#hosts.get(key)?.deref();
-    if (!host) {
-      host = new Host(this, owner ? { threadId, owner } : { threadId });
-      this.#hosts.set(key, new WeakRef(host));
-      this.#cleanup.register(host, key);
-    }
-    return host;
+    const address = owner ? { threadId, owner } : { threadId };
+    return this.#hosts(threadKey(owner, threadId), () => new Host(this, address));
   }
 }
 

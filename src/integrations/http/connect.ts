@@ -1,8 +1,8 @@
 import type { Agent } from "../../agent.ts";
 import { Bus, type Listener } from "../../kernel/bus.ts";
-import { SeleError } from "../../kernel/errors.ts";
-import { randomId, segment } from "../../kernel/keys.ts";
+import { randomId, threadKey } from "../../kernel/keys.ts";
 import type { Thread, ThreadPage } from "../../kernel/thread.ts";
+import { weakCache } from "../../kernel/weak-cache.ts";
 import { Feed } from "./feed.ts";
 import { encodeId } from "./protocol.ts";
 import { remoteThread } from "./remote-thread.ts";
@@ -19,24 +19,18 @@ import { type ConnectOptions, readAnswer, Transport } from "./transport.ts";
 export function connect<Output = unknown>(url: string | URL, options: ConnectOptions = {}): Agent<Output> {
   const transport = new Transport(url, options);
   const bus = new Bus();
-  const threads = new Map<string, WeakRef<Thread>>();
+  const threads = weakCache<Thread>();
   // A feed that is connected keeps its thread, so that a later handle shares it.
   const keep = new WeakMap<Feed, Thread>();
-  const cleanup = new FinalizationRegistry<string>((id) => threads.get(id)?.deref() ?? threads.delete(id));
 
-  function open(id: string): Thread {
-    if (!id) throw new SeleError("invalid_input", "A thread needs an id that is not empty.");
-    segment(id, "thread id");
-    let thread = threads.get(id)?.deref();
-    if (!thread) {
+  // Making the key refuses the ids that the server would.
+  const open = (id: string): Thread =>
+    threads(threadKey("", id), () => {
       const feed = new Feed(transport, bus, id);
-      thread = remoteThread(feed, open);
+      const thread = remoteThread(feed, open);
       keep.set(feed, thread);
-      threads.set(id, new WeakRef(thread));
-      cleanup.register(thread, id);
-    }
-    return thread;
-  }
+      return thread;
+    });
 
   const agent: Agent = {
     thread: open,

@@ -1,5 +1,5 @@
-import type { SeleError } from "../../kernel/errors.ts";
 import type { Address } from "../../kernel/events.ts";
+import { isBusy } from "../../kernel/journal.ts";
 import { ignore } from "../../kernel/limiter.ts";
 import type { Thread } from "../../kernel/thread.ts";
 import type { OnError } from "./errors.ts";
@@ -33,9 +33,9 @@ export async function recover(thread: Thread, options: RecoveryOptions): Promise
 
   let stopListening = ignore;
   const opened = new Promise((resolve) => (stopListening = thread.on("run_resume", resolve)));
-  const result = thread.resume().catch((error: SeleError) => {
+  const result = thread.resume().catch((error) => {
     // Someone else got there first.
-    if (error.code !== "thread_busy") onError(error);
+    if (!isBusy(error)) onError(error);
   });
   await Promise.race([opened, result]);
   stopListening();

@@ -1,12 +1,11 @@
 import { SeleError } from "../../kernel/errors.ts";
 import type { DurableEvent } from "../../kernel/events.ts";
+import { isBusy } from "../../kernel/journal.ts";
 import { ignore } from "../../kernel/limiter.ts";
 import type { Result } from "../../kernel/result.ts";
 import type { Feed } from "./feed.ts";
 import type { Accepted } from "./protocol.ts";
 import { backOff, readAnswer } from "./transport.ts";
-
-const isBusy = (error: unknown) => (error as SeleError).code === "thread_busy";
 
 const closesRun = ({ type }: DurableEvent) =>
   type === "run_pause" || type === "run_end" || type === "run_error";

@@ -1,5 +1,5 @@
 import type { Listener } from "../../kernel/bus.ts";
-import { SeleError } from "../../kernel/errors.ts";
+import { checkContent } from "../../kernel/content.ts";
 import type { ThreadEvent } from "../../kernel/events.ts";
 import type { FileInfo, Files } from "../../kernel/files.ts";
 import { type EventsOptions, follow, streamRun } from "../../kernel/follow.ts";
@@ -52,10 +52,8 @@ export function remoteThread(feed: Feed, open: (id: string) => Thread): Thread {
     readBytes: (path) => inTurn(() => download(path)),
     write: (path, content) =>
       inTurn(async () => {
+        checkContent(content);
         const text = typeof content === "string";
-        if (!text && !(content instanceof Uint8Array)) {
-          throw new SeleError("invalid_input", "A file's content must be a string or a Uint8Array.");
-        }
         await change(request(fileRoute(path, text), { method: "PUT", body: content as BodyInit }));
       }),
     delete: (path) => inTurn(() => change(once(fileRoute(path), { method: "DELETE" }))),

@@ -1,11 +1,11 @@
 import { enlist } from "./archive.ts";
 import { acceptDecisions } from "./decisions.ts";
 import { drive, endRun } from "./drive.ts";
-import { SeleError } from "./errors.ts";
+import { isBusy, SeleError, threadBusy } from "./errors.ts";
 import { MAIN } from "./events.ts";
 import { checkFormat, FORMAT, throwStoreError } from "./format.ts";
 import type { Host, Live } from "./host.ts";
-import { type Entry, isBusy, threadBusy } from "./journal.ts";
+import type { Entry } from "./journal.ts";
 import { randomId } from "./keys.ts";
 import type { RunRecord } from "./ledger.ts";
 import { ignore } from "./limiter.ts";

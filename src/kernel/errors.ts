@@ -76,3 +76,8 @@ export function messageOf(error: unknown): string {
 /** Gives a foreign error a code, and leaves ours alone. */
 export const coded = (error: unknown, code: ErrorCode, what: string): SeleError =>
   error instanceof SeleError ? error : new SeleError(code, `${what}: ${messageOf(error)}`, { cause: error });
+
+export const threadBusy = (): SeleError =>
+  new SeleError("thread_busy", "This thread is in use. Wait for its run to end, or abort it.");
+
+export const isBusy = (error: unknown): boolean => (error as SeleError).code === "thread_busy";

@@ -1,8 +1,9 @@
 import type { Bus } from "./bus.ts";
+import { threadBusy } from "./errors.ts";
 import type { Address, DurableEvent, LiveEvent } from "./events.ts";
 import { storeError, throwStoreError } from "./format.ts";
 import { failureOf } from "./frame.ts";
-import { Journal, threadBusy } from "./journal.ts";
+import { Journal } from "./journal.ts";
 import { ignore, limiter } from "./limiter.ts";
 import { type Command, Peers } from "./peers.ts";
 import type { Result } from "./result.ts";

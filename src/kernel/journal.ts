@@ -1,4 +1,4 @@
-import { SeleError } from "./errors.ts";
+import { type SeleError, threadBusy } from "./errors.ts";
 import { type Address, addressed, type DurableEvent, type EventBody, type Source } from "./events.ts";
 import {
   blobKey,
@@ -32,11 +32,6 @@ interface Group {
   blobs: [index: number, value: string][];
   written: Promise<DurableEvent[]>;
 }
-
-export const threadBusy = (): SeleError =>
-  new SeleError("thread_busy", "This thread is in use. Wait for its run to end, or abort it.");
-
-export const isBusy = (error: unknown): boolean => (error as SeleError).code === "thread_busy";
 
 /** One thread's append-only list of events: stored first, then folded, then announced. */
 export class Journal {

@@ -1,5 +1,5 @@
+import { threadBusy } from "./errors.ts";
 import type { EventOf, LiveEvent } from "./events.ts";
-import { threadBusy } from "./journal.ts";
 import { ignore } from "./limiter.ts";
 import { textOf } from "./parts.ts";
 import type { Channel } from "./store.ts";

@@ -1,5 +1,5 @@
+import { isBusy } from "../../kernel/errors.ts";
 import type { Address } from "../../kernel/events.ts";
-import { isBusy } from "../../kernel/journal.ts";
 import { ignore } from "../../kernel/limiter.ts";
 import type { Thread } from "../../kernel/thread.ts";
 import type { OnError } from "./errors.ts";

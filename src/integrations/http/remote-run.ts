@@ -1,6 +1,5 @@
-import { SeleError } from "../../kernel/errors.ts";
+import { isBusy, SeleError } from "../../kernel/errors.ts";
 import type { DurableEvent } from "../../kernel/events.ts";
-import { isBusy } from "../../kernel/journal.ts";
 import { ignore } from "../../kernel/limiter.ts";
 import type { Result } from "../../kernel/result.ts";
 import type { Feed } from "./feed.ts";

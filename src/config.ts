@@ -2,7 +2,8 @@ import { compaction } from "./context/compaction.ts";
 import { checkMounts, isMounted } from "./files/mounts.ts";
 import { plain } from "./files/text.ts";
 import { openWorkspace } from "./files/workspace.ts";
-import { SeleError } from "./kernel/errors.ts";
+import { checkNames, checkOptions, checkStrategy, demand } from "./kernel/checks.ts";
+import type { SeleError } from "./kernel/errors.ts";
 import { MAIN } from "./kernel/events.ts";
 import { checkerFor } from "./kernel/schema.ts";
 import type { AgentSpec, MemorySource, Setup } from "./kernel/setup.ts";
@@ -15,7 +16,7 @@ import { fileTools } from "./tools/file-tools.ts";
 import { GENERAL_PURPOSE, taskTool } from "./tools/task.ts";
 import { writeTodos } from "./tools/write-todos.ts";
 
-const OPTIONS: (keyof AgentOptions)[] = [
+const OPTIONS = [
   "model",
   "system",
   "tools",
@@ -31,24 +32,21 @@ const OPTIONS: (keyof AgentOptions)[] = [
   "retry",
   "builtins",
   "prompts",
-];
-const SUBAGENT_OPTIONS: (keyof Subagent)[] = ["name", "description", "system", "tools", "model", "strategy"];
+] as const;
+const SUBAGENT_OPTIONS = ["name", "description", "system", "tools", "model", "strategy"] as const;
 const LIMITS = { maxSteps: 200, maxTokens: Infinity, maxRepeats: 5, maxSubagents: 4, maxDepth: 2 };
 const RETRY = { attempts: 4, delay: 500 };
 const NAME = /^[\w-]{1,64}$/;
 
-function demand(condition: unknown, message: string): asserts condition {
-  if (!condition) throw new SeleError("invalid_config", message);
-}
-
 /** Fills in the defaults, and refuses a wrong configuration before anything runs. */
 export function configure(options: AgentOptions): Setup {
   demand(options?.model, "createAgent needs a model, such as anthropic({ apiKey }).");
-  checkNames("createAgent", Object.keys(options), OPTIONS);
+  checkOptions("createAgent", options, OPTIONS);
   for (const name of ["tools", "subagents", "memory"] as const) {
     demand(Array.isArray(options[name] ?? []), `${name} must be a list.`);
   }
   const { model, system = "", tools = [], strategy = reAct(), store = memoryStore(), output } = options;
+  demand(typeof store?.get === "function", "store must be a store, such as memoryStore().");
   const prompts = withDefaults("prompts", PROMPTS, options.prompts);
   const limits = withDefaults("limits", LIMITS, options.limits);
   const mounts = checkMounts(options.mounts ?? {});
@@ -77,21 +75,21 @@ export function configure(options: AgentOptions): Setup {
       strategy: agent.strategy ?? reAct(),
       remembers,
     };
-    demand(typeof spec.model.generate === "function", "A model needs a generate function.");
     demand(
-      typeof spec.strategy.run === "function",
-      "Call the strategy's function, as in strategy: planExecute().",
+      typeof spec.model.generate === "function",
+      "A model is an object with a generate function, such as anthropic({ apiKey }).",
     );
-    for (const { name, input } of spec.tools.values()) checkerFor(input, `The input of the tool ${name}`);
+    checkStrategy("strategy", spec.strategy);
+    for (const tool of spec.tools.values()) checkInput(tool);
     return spec;
   }
   const main = specOf({ name: MAIN, system, strategy }, true);
-  for (const helper of declared) checkNames("A subagent", Object.keys(helper), SUBAGENT_OPTIONS);
+  for (const helper of declared) checkOptions("A subagent", helper, SUBAGENT_OPTIONS);
   for (const helper of helpers.values()) subagents.set(helper.name, specOf(helper, helper === general));
 
-  const approvals = new Map(Object.entries(options.interruptOn ?? {}));
+  const interruptOn = options.interruptOn ?? {};
   const toolNames = new Set([main, ...subagents.values()].flatMap((spec) => [...spec.tools.keys()]));
-  checkNames("interruptOn", approvals.keys(), [...toolNames]);
+  checkOptions("interruptOn", interruptOn, [...toolNames]);
 
   return {
     main,
@@ -99,7 +97,7 @@ export function configure(options: AgentOptions): Setup {
     store,
     limits,
     retry: withDefaults("retry", RETRY, options.retry),
-    approvals,
+    approvals: new Map(Object.entries(interruptOn)),
     memory: (options.memory ?? []).map((each) =>
       typeof each === "string" ? memoryFile(each, prompts.memory) : each,
     ),
@@ -110,10 +108,10 @@ export function configure(options: AgentOptions): Setup {
   };
 }
 
-function checkNames(option: string, names: Iterable<string>, known: string[]): void {
-  for (const name of names) {
-    demand(known.includes(name), `${option} names "${name}", which is not one of: ${known.join(", ")}.`);
-  }
+function checkInput({ name, input }: Tool): void {
+  const what = `The input of the tool ${name}`;
+  const { type = "object" } = checkerFor(input, what).json;
+  demand([type].flat().includes("object"), `${what} must be an object, with a property for each argument.`);
 }
 
 function withDefaults<T extends object>(option: string, defaults: T, given?: Partial<T>): T {

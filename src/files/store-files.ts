@@ -1,3 +1,4 @@
+import { demand } from "../kernel/checks.ts";
 import { pack, toBytes, unpack } from "../kernel/content.ts";
 import { SeleError } from "../kernel/errors.ts";
 import type { FileBackend } from "../kernel/files.ts";
@@ -14,6 +15,10 @@ const MAX_ENCODED_PATH = 900;
  * createAgent({ model, store, mounts: { "/memories/": storeFiles(store, "memories") } });
  */
 export function storeFiles(store: Store, name: string): FileBackend {
+  demand(
+    typeof store?.get === "function" && typeof name === "string",
+    'storeFiles takes a store and a name, as in storeFiles(store, "memories").',
+  );
   function forOwner(owner: string): FileBackend {
     // Each file has two keys, so that listing and compare-and-set touch only the small one, which is its version.
     const base = sharedFilesKey(owner, name);

@@ -1,4 +1,5 @@
 import type { Agent } from "../agent.ts";
+import { checkOptions } from "../kernel/checks.ts";
 import type { Address } from "../kernel/events.ts";
 import type { DenoKvStore } from "../stores/deno-kv/store.ts";
 import { addressOf, type RecoveryOptions, recover } from "./http/recover.ts";
@@ -18,6 +19,7 @@ export interface ResumeOptions extends RecoveryOptions {
  * resumeInterrupted(createAgent({ model, store }), store);
  */
 export function resumeInterrupted(agent: Agent, store: DenoKvStore, options: ResumeOptions = {}): () => void {
+  checkOptions("resumeInterrupted", options, ["context", "every", "attempts", "onError"]);
   const { context, every = 5000, onError = console.error } = options;
   let timer = setTimeout(look);
   let stopped = false;

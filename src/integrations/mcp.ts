@@ -1,4 +1,5 @@
 import type { CallToolResult, Client, ContentBlock, Tool as Definition } from "@modelcontextprotocol/client";
+import { checkOptions } from "../kernel/checks.ts";
 import { coded, SeleError } from "../kernel/errors.ts";
 import type { FilePart, JsonSchema, TextPart } from "../kernel/model.ts";
 import { textPart } from "../kernel/parts.ts";
@@ -29,8 +30,10 @@ export interface McpTool extends Tool<Record<string, unknown>> {
  */
 export async function mcpTools(
   client: Pick<Client, "getServerCapabilities" | "listTools" | "callTool">,
-  { prefix = "mcp", timeout }: McpOptions = {},
+  options: McpOptions = {},
 ): Promise<McpTool[]> {
+  checkOptions("mcpTools", options, ["prefix", "timeout"]);
+  const { prefix = "mcp", timeout } = options;
   // The SDK would list no tools, and say nothing of why.
   if (!client?.getServerCapabilities?.()) {
     throw new SeleError("invalid_config", "mcpTools needs a connected client. Await client.connect() first.");
@@ -51,13 +54,13 @@ export async function mcpTools(
         description: definition.description ?? definition.title ?? definition.name,
         input: foreignSchema(definition.inputSchema, (input) => findProblem(definition.inputSchema, input)),
         async run(input, { signal, progress }) {
-          const options = {
+          const call = {
             signal,
             onprogress: progress,
             timeout: timeout && Math.min(timeout, LONGEST_TIMER),
             resetTimeoutOnProgress: true,
           };
-          return toOutput(await client.callTool({ name: definition.name, arguments: input }, options));
+          return toOutput(await client.callTool({ name: definition.name, arguments: input }, call));
         },
       }))
   );

@@ -1,6 +1,7 @@
 import { parse } from "yaml";
 import { parentOf } from "../files/paths.ts";
 import { plain } from "../files/text.ts";
+import { checkOptions } from "../kernel/checks.ts";
 import { messageOf } from "../kernel/errors.ts";
 import type { Files } from "../kernel/files.ts";
 import type { MemorySource } from "../kernel/setup.ts";
@@ -31,7 +32,9 @@ const MAX_FRONT_MATTER = 20_000;
  * @example
  * const agent = createAgent({ model, mounts: { "/skills/": readOnly(folder) }, memory: [skills("/skills/")] });
  */
-export function skills(dir: string, { prompt = PROMPT }: SkillsOptions = {}): MemorySource {
+export function skills(dir: string, options: SkillsOptions = {}): MemorySource {
+  checkOptions("skills", options, ["prompt"]);
+  const { prompt = PROMPT } = options;
   return async (files, warn) => {
     const paths = await findSkills(files, dir);
     if (paths.length === 0) warn("no_skills", `There is no SKILL.md under ${dir}.`);

@@ -38,6 +38,8 @@ export async function admit(frame: Frame, call: CallRecord): Promise<Admission> 
   if (call.pending) return { tool, input, needs: call.pending.needs };
   if (!tool.run) return { tool, input, needs: "answer" };
   const rule = approvals.get(name);
-  const asks = typeof rule === "function" ? await rule(input as never, frame.callContext) : rule;
-  return { tool, input, needs: asks ? "approval" : undefined };
+  if (typeof rule !== "function") return { tool, input, needs: rule ? "approval" : undefined };
+  // A rule that forgets to return must not wave the call through.
+  const asks = await rule(input as never, frame.callContext);
+  return { tool, input, needs: asks || asks === undefined ? "approval" : undefined };
 }

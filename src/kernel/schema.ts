@@ -1,6 +1,7 @@
 import { Validator } from "@cfworker/json-schema";
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
-import { coded, SeleError } from "./errors.ts";
+import { demand } from "./checks.ts";
+import { coded } from "./errors.ts";
 import type { JsonSchema } from "./model.ts";
 
 /** A Standard Schema that can describe itself as JSON Schema, or plain JSON Schema. */
@@ -22,15 +23,16 @@ const checkers = new WeakMap<Schema, Checker>();
 
 /** `what` names the schema in the error if it is unusable. */
 export function checkerFor(schema: Schema, what = "A schema"): Checker {
+  demand(schema, `${what} is missing. Give a Standard Schema or JSON Schema.`);
   try {
     let checker = checkers.get(schema);
     if (!checker) {
-      checker = "~standard" in schema ? standard(schema as StandardSchemaV1, what) : plain(schema);
+      checker = "~standard" in schema ? standard(schema as StandardSchemaV1, what) : plain(schema, what);
       checkers.set(schema, checker);
     }
     return checker;
   } catch (error) {
-    throw coded(error, "invalid_config", `${what} is neither a Standard Schema nor JSON Schema`);
+    throw coded(error, "invalid_config", `${what} cannot be given as JSON Schema`);
   }
 }
 
@@ -39,12 +41,10 @@ const report = (problems: string[]): Checked => ({ problem: problems.slice(0, 5)
 
 function standard(schema: StandardSchemaV1, what: string): Checker {
   const props: StandardSchemaV1.Props & Partial<StandardJSONSchemaV1.Props> = schema["~standard"];
-  if (!props.jsonSchema) {
-    throw new SeleError(
-      "invalid_config",
-      `${what} has no JSON Schema. With valibot, wrap it in toStandardJsonSchema from @valibot/to-json-schema.`,
-    );
-  }
+  demand(
+    props.jsonSchema,
+    `${what} has no JSON Schema. Use zod 4.2 or later, or wrap a valibot schema in toStandardJsonSchema.`,
+  );
   const { $schema: _, ...json } = props.jsonSchema.input({ target: "draft-2020-12" });
   return {
     json,
@@ -61,7 +61,15 @@ function standard(schema: StandardSchemaV1, what: string): Checker {
   };
 }
 
-function plain(json: JsonSchema): Checker {
+const SHAPES = ["properties", "$ref", "anyOf", "oneOf", "allOf", "enum", "const"];
+
+function plain(json: JsonSchema, what: string): Checker {
+  // Unknown keywords are ignored, so a bare `{ city: z.string() }` would let everything pass.
+  const hasShape = typeof [json.type].flat()[0] === "string" || SHAPES.some((keyword) => keyword in json);
+  demand(
+    hasShape || Object.keys(json).length === 0,
+    `${what} has no type. Put its fields in z.object(), or in { type: "object", properties }.`,
+  );
   let validator: Validator | undefined;
   return {
     json,

@@ -8,11 +8,12 @@ import type { Frame } from "./frame.ts";
 import { jsonForm } from "./json.ts";
 import type { CallRecord } from "./ledger.ts";
 import { ignore, limiter } from "./limiter.ts";
+import type { ToolCall } from "./model.ts";
 import { say, structuredAnswer } from "./output.ts";
 import { callsOf, type Input, textOf } from "./parts.ts";
 import { buildPreamble, type Preamble, toolSpecs } from "./preamble.ts";
 import { Unwind } from "./run.ts";
-import type { Schema } from "./schema.ts";
+import { checkerFor, type Schema } from "./schema.ts";
 import { Staging } from "./staging.ts";
 import type { Answer, BranchOptions, Observation, OutputOptions, Scope, Strategy, Turn } from "./strategy.ts";
 import { think } from "./think.ts";
@@ -46,13 +47,14 @@ function createScope(frame: Frame): Scope {
     },
 
     async act(calls) {
-      const ids = calls.map(({ id }) => id);
-      if (!ids.every((id) => frame.conversation.awaits(id) || run.record.calls.get(id)?.result)) {
+      const isOwn = ({ id }: ToolCall) => frame.conversation.awaits(id) || run.record.calls.get(id)?.result;
+      if (!Array.isArray(calls) || !calls.every(isOwn)) {
         throw new SeleError(
           "strategy_failed",
           "act takes the calls of this scope's last think. Use call for any other.",
         );
       }
+      const ids = calls.map(({ id }) => id);
       return (await act(frame, ids, spawn)).map(({ id, content, isError }) =>
         toolResult(id, content, isError),
       );
@@ -102,7 +104,9 @@ function createScope(frame: Frame): Scope {
       await frame.step(event.type, (step) => frame.append({ ...event, step }));
     },
 
-    async checkpoint(name, input, schema = {}) {
+    async checkpoint(name, input, shape = {}) {
+      // The JSON form is stored, since an edit is checked before the strategy runs again.
+      const schema = checkerFor(shape, `The schema of the checkpoint ${name}`).json;
       const { id } = await frame.step<EventOf<"pending">>(`pending ${name}`, (step) => {
         const id = run.host.journal.ledger.claimId();
         return frame.append({ type: "pending", step, id, needs: "approval", name, input, schema });

@@ -1,6 +1,6 @@
 import type { StrategyEvent } from "./events.ts";
 import type { Workspace } from "./files.ts";
-import type { JsonSchema, Model, ToolCall, ToolResult, ToolSpec } from "./model.ts";
+import type { Model, ToolCall, ToolResult, ToolSpec } from "./model.ts";
 import type { Input } from "./parts.ts";
 import type { Decision, StopReason } from "./result.ts";
 import type { Infer, Schema } from "./schema.ts";
@@ -88,8 +88,8 @@ export interface Scope {
   /** Stores what `work` returns, as JSON. Time, randomness and reads belong here; a crash may repeat it. */
   step<T>(name: string, work: (context: StepContext) => T | Promise<T>): Promise<T>;
   emit(event: StrategyEvent): Promise<void>;
-  /** Pauses until a person approves, edits or rejects `input`. An edit must fit `schema`. */
-  checkpoint(name: string, input: unknown, schema?: JsonSchema): Promise<Decision>;
+  /** Pauses until a person approves, edits or rejects `input`. An edit must fit the JSON Schema form of `schema`. */
+  checkpoint(name: string, input: unknown, schema?: Schema): Promise<Decision>;
 
   /** Runs `work` in a child scope. `key` must be unique in this scope. */
   branch<T>(key: string, work: (scope: Scope) => Promise<T>, options?: BranchOptions): Promise<T>;

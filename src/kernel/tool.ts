@@ -1,3 +1,4 @@
+import { checkNames } from "./checks.ts";
 import type { EventBody } from "./events.ts";
 import type { Workspace } from "./files.ts";
 import type { Infer, Schema } from "./schema.ts";
@@ -64,6 +65,8 @@ export interface ToolDefinition<S extends Schema, Input, Name extends string>
   idempotent?: boolean | ((input: Input) => boolean);
 }
 
+const FIELDS = ["name", "description", "input", "run", "timeout", "idempotent", "sequential"];
+
 /**
  * Defines a tool, inferring the type of its input from the schema.
  *
@@ -75,6 +78,9 @@ export interface ToolDefinition<S extends Schema, Input, Name extends string>
  *   run: ({ city }, { signal }) => lookUp(city, signal),
  * });
  */
-export const tool = <S extends Schema, Name extends string, Input extends Infer<S, unknown> = Infer<S>>(
+export function tool<S extends Schema, Name extends string, Input extends Infer<S, unknown> = Infer<S>>(
   definition: ToolDefinition<S, Input, Name>,
-): Tool<Input, Name> => definition;
+): Tool<Input, Name> {
+  checkNames("tool", Object.keys(definition), FIELDS);
+  return definition;
+}

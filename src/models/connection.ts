@@ -18,6 +18,17 @@ export interface ConnectionOptions {
   options?: Record<string, unknown>;
 }
 
+export const CONNECTION_OPTIONS = [
+  "apiKey",
+  "baseURL",
+  "fetch",
+  "headers",
+  "contextWindow",
+  "maxTokens",
+  "idleTimeout",
+  "options",
+] as const;
+
 /** Checked options: where requests go, and what must not show when they fail. */
 export interface Connection {
   model: string;

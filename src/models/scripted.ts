@@ -1,3 +1,4 @@
+import { checkOptions, demand } from "../kernel/checks.ts";
 import { SeleError } from "../kernel/errors.ts";
 import type { Model, ModelRequest, Part, Reply, Usage } from "../kernel/model.ts";
 
@@ -37,8 +38,14 @@ export interface ScriptedModelOptions {
  */
 export function scriptedModel(
   script: Script | readonly (ScriptedReply | Script)[],
-  { id = "scripted", contextWindow, delay }: ScriptedModelOptions = {},
+  options: ScriptedModelOptions = {},
 ): ScriptedModel {
+  checkOptions("scriptedModel", options, ["id", "contextWindow", "delay"]);
+  demand(
+    typeof script === "function" || Array.isArray(script),
+    "A script is a list of replies, or a function.",
+  );
+  const { id = "scripted", contextWindow, delay } = options;
   const requests: ModelRequest[] = [];
   return {
     id,
@@ -68,6 +75,7 @@ function toReply(scripted: ScriptedReply): Reply {
   if (scripted instanceof Error) throw scripted;
   if (typeof scripted === "string") return toReply({ text: scripted });
   if ("content" in scripted) return scripted;
+  checkOptions("A scripted reply", scripted, ["text", "reasoning", "calls", "stop", "usage"]);
   const { text, reasoning, calls = [], stop = "end", usage } = scripted;
   const content: Part[] = [];
   if (reasoning !== undefined) content.push({ type: "reasoning", text: reasoning });

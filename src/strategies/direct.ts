@@ -1,3 +1,4 @@
+import { checkOptions } from "../kernel/checks.ts";
 import type { Schema } from "../kernel/schema.ts";
 import type { Strategy } from "../kernel/strategy.ts";
 
@@ -12,12 +13,16 @@ export interface DirectOptions {
  * @example
  * createAgent({ model, system: "Translate into Norwegian.", strategy: direct() });
  */
-export const direct = ({ output }: DirectOptions = {}): Strategy => ({
-  name: "direct",
-  async run(scope) {
-    if (!output) return scope.answer();
-    // In a branch, so that the conversation gets the clean JSON and none of the repairs.
-    const value = await scope.branch("output", (own) => own.answer({ output }));
-    return { text: JSON.stringify(value), output: value };
-  },
-});
+export function direct(options: DirectOptions = {}): Strategy {
+  checkOptions("direct", options, ["output"]);
+  const { output } = options;
+  return {
+    name: "direct",
+    async run(scope) {
+      if (!output) return scope.answer();
+      // In a branch, so that the conversation gets the clean JSON and none of the repairs.
+      const value = await scope.branch("output", (own) => own.answer({ output }));
+      return { text: JSON.stringify(value), output: value };
+    },
+  };
+}

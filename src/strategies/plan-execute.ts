@@ -1,9 +1,10 @@
+import { checkOptions, checkStrategy } from "../kernel/checks.ts";
 import type { PlanStep, Todo } from "../kernel/events.ts";
 import type { ToolSpec } from "../kernel/model.ts";
 import type { Answer, Scope, Strategy } from "../kernel/strategy.ts";
 import { flawIn, runGraph, stepTools } from "./graph.ts";
 import { reAct } from "./react.ts";
-import { bullets, checkCounts, checkStrategy, lines, objectOf, setback, withPrompts } from "./shared.ts";
+import { bullets, checkCounts, lines, objectOf, setback, withPrompts } from "./shared.ts";
 
 export interface PlanExecuteOptions {
   /** Carries out each step. Default `reAct()`. */
@@ -35,6 +36,7 @@ const PLAN = objectOf({
  * createAgent({ model, tools, strategy: planExecute({ checkpoint: true }) });
  */
 export function planExecute(options: PlanExecuteOptions = {}): Strategy {
+  checkOptions("planExecute", options, ["executor", "checkpoint", "replans", "prompts"]);
   const { executor = reAct(), checkpoint = false, replans = 2 } = options;
   const prompts = withPrompts(PROMPTS, options.prompts);
   checkStrategy("executor", executor);

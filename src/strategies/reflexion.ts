@@ -1,3 +1,4 @@
+import { checkOptions, checkStrategy } from "../kernel/checks.ts";
 import { SeleError } from "../kernel/errors.ts";
 import type { Answer, Scope, Strategy } from "../kernel/strategy.ts";
 import { reAct } from "./react.ts";
@@ -7,7 +8,6 @@ import {
   type CallbackContext,
   callback,
   checkCounts,
-  checkStrategy,
   lines,
   objectOf,
   setback,
@@ -57,6 +57,7 @@ const JUDGEMENT = objectOf({
  * createAgent({ model, strategy: reflexion({ evaluate: ({ text }) => runTests(text) }) });
  */
 export function reflexion(options: ReflexionOptions = {}): Strategy {
+  checkOptions("reflexion", options, ["actor", "evaluate", "trials", "remember", "file", "prompts"]);
   const { actor = reAct(), evaluate = judge, trials = 3, remember = 3, file } = options;
   const prompts = withPrompts(PROMPTS, options.prompts);
   checkStrategy("actor", actor);

@@ -1,3 +1,4 @@
+import { checkOptions } from "../kernel/checks.ts";
 import { messageOf } from "../kernel/errors.ts";
 import type { PlanStep } from "../kernel/events.ts";
 import type { ToolSpec } from "../kernel/model.ts";
@@ -34,6 +35,7 @@ const ASK_MODEL: ToolSpec = {
  * createAgent({ model, tools, strategy: rewoo() });
  */
 export function rewoo(options: RewooOptions = {}): Strategy {
+  checkOptions("rewoo", options, ["prompts"]);
   const prompts = withPrompts(PROMPTS, options.prompts);
   return {
     name: "rewoo",

@@ -42,11 +42,6 @@ export function checkCounts(least: number, counts: Record<string, number>): void
   }
 }
 
-export function checkStrategy(name: string, strategy: { run: unknown }): void {
-  if (typeof strategy?.run === "function") return;
-  throw new SeleError("invalid_config", `Call the strategy's function, as in ${name}: reAct().`);
-}
-
 export function withPrompts<Prompts extends object>(
   defaults: Prompts,
   given: Partial<Prompts> = {},

@@ -1,3 +1,4 @@
+import { checkOptions } from "../kernel/checks.ts";
 import { SeleError } from "../kernel/errors.ts";
 import type { Scope, Strategy } from "../kernel/strategy.ts";
 import { type CallbackContext, callback, checkCounts, lines, objectOf, withPrompts } from "./shared.ts";
@@ -37,6 +38,15 @@ const RATING = objectOf({ reason: { type: "string" }, score: { type: "number", m
  * createAgent({ model, strategy: treeOfThoughts({ breadth: 5, depth: 4 }) });
  */
 export function treeOfThoughts(options: TreeOfThoughtsOptions = {}): Strategy {
+  checkOptions("treeOfThoughts", options, [
+    "breadth",
+    "depth",
+    "propose",
+    "score",
+    "stopAt",
+    "concurrency",
+    "prompts",
+  ]);
   const { breadth = 2, depth = 3, concurrency = 4, propose = askForThoughts, score = askForScore } = options;
   const { stopAt = options.score ? Infinity : 1 } = options;
   const prompts = withPrompts(PROMPTS, options.prompts);

@@ -439,6 +439,7 @@ describe("authorisation and bad input", () => {
     [400, { ...valid, threadId: "" }],
     [400, { ...valid, messages: [null] }],
     [400, { ...valid, tools: [{ name: 5 }] }],
+    [400, { ...valid, tools: [{ name: "a", parameters: { type: "string" } }] }],
     [400, { ...valid, tools: Array(129).fill({ name: "a" }) }],
     [400, { ...valid, resume: [{ interruptId: "a", status: "yes" }] }],
     [413, { ...valid, state: "x".repeat(5000) }],

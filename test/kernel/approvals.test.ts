@@ -24,6 +24,22 @@ function shop(script, options = {}) {
 
 const refund = (amount) => call("refund", { amount });
 
+test("a rule that returns nothing asks", async () => {
+  const { effects, open } = shop([calls(refund(80))], { interruptOn: { refund() {} } });
+  expect(await open().run("Go.")).toMatchObject({ status: "paused", pending: [{ name: "refund" }] });
+  expect(effects).toEqual([]);
+});
+
+test("a checkpoint's edit must fit a Standard Schema too", async () => {
+  const run = async (scope) =>
+    (await scope.checkpoint("word", { word: "a" }, z.object({ word: z.string() }))).input.word;
+  const { open } = shop([], { strategy: { name: "word", run } });
+  const [{ id }] = (await open().run("Go.")).pending;
+  const edit = (word) => open().resume([{ id, action: "edit", input: { word } }]);
+  await expect(edit(5)).rejects.toMatchObject({ code: "invalid_decision" });
+  expect(await edit("b")).toMatchObject({ status: "done", text: "b" });
+});
+
 test("a rule decides by the input, and siblings run once", async () => {
   const { effects, model, open } = shop([calls(refund(99), refund(5), call("email")), "Done."]);
   const { status, pending } = await open().run("Go.");

@@ -365,6 +365,9 @@ describe("configuration", () => {
     [{ subagents: [{ name: "a", description: "", systemPrompt: "" }] }, /"systemPrompt"/],
     [{ memory: "/a.md" }, /must be a list/],
     [{ strategy: () => {} }, /Call the strategy/],
+    [{ model: "claude" }, /such as anthropic/],
+    [{ store: () => {} }, /such as memoryStore\(\)/],
+    [{ interruptOn: ["ls"] }, /interruptOn takes an object/],
   ])("refuses %j", (options, message) => {
     expect(() => createAgent({ model, ...options })).toThrow(
       expect.objectContaining({ code: "invalid_config", message: expect.stringMatching(message) }),

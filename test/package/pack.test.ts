@@ -54,8 +54,8 @@ test.each(["nodenext", "preserve"])("its types check under module %s, with no No
 
 // Each budget is a little over the size in docs/benchmarks.md, so that growth is a decision.
 test.each([
-  ['export { createAgent, tool } from "sele";', 34_500],
-  ['export { createAgent, tool } from "sele"; export { anthropic } from "sele/anthropic";', 80_000],
+  ['export { createAgent, tool } from "sele";', 35_000],
+  ['export { createAgent, tool } from "sele"; export { anthropic } from "sele/anthropic";', 80_500],
 ])("%s bundles for a browser within %i bytes", async (entry, budget) => {
   const size = await bundleSize(entry, { external: ["re2js"], resolveDir: pathToFileURL(`${app}/`) });
   expect(size).toBeLessThan(budget);

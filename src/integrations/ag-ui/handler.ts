@@ -1,4 +1,5 @@
 import type { Agent } from "../../agent.ts";
+import { checkOptions } from "../../kernel/checks.ts";
 import { SeleError } from "../../kernel/errors.ts";
 import type { Tool } from "../../kernel/tool.ts";
 import { aliasOf, foreignSchema } from "../foreign-tools.ts";
@@ -33,6 +34,14 @@ const PREFIX = "client";
  */
 export function agUiHandler(source: Agent | AgentFactory, options: AgUiOptions): Handler {
   requireAuthorize(options?.authorize);
+  checkOptions("agUiHandler", options, [
+    "authorize",
+    "cors",
+    "onError",
+    "maxBodyBytes",
+    "keepRunning",
+    "waitUntil",
+  ]);
   return guard(options, async (request, caller) => {
     if (request.method !== "POST") throw new SeleError("invalid_input", "An AG-UI endpoint takes only POST.");
     const input = await checkInput(await readJson(request, options.maxBodyBytes));

@@ -57,7 +57,12 @@ const INPUT = object(
   { threadId: string, runId: string, messages: list(object({ id: string, role: string })) },
   {
     tools: {
-      ...list(object({ name: string }, { description: string, parameters: { type: "object" } })),
+      ...list(
+        object(
+          { name: string },
+          { description: string, parameters: object({}, { type: { const: "object" } }) },
+        ),
+      ),
       maxItems: MAX_TOOLS,
     },
     resume: {

@@ -1,4 +1,5 @@
 import type { Agent } from "../../agent.ts";
+import { checkOptions } from "../../kernel/checks.ts";
 import { SeleError } from "../../kernel/errors.ts";
 import { listingKey, threadKey } from "../../kernel/keys.ts";
 import { requireAuthorize, type Verdict } from "../http/authorize.ts";
@@ -45,6 +46,19 @@ export interface AgentHost<Env> {
  */
 export function hostAgent<Env>(options: HostOptions<Env>): AgentHost<Env> {
   requireAuthorize(options?.authorize);
+  checkOptions("hostAgent", options, [
+    "agent",
+    "namespace",
+    "authorize",
+    "cors",
+    "onError",
+    "basePath",
+    "maxBodyBytes",
+    "allowImport",
+    "attempts",
+    "context",
+    "alarmEvery",
+  ]);
 
   async function route(request: Request, env: Env, owner: string): Promise<Response> {
     const namespace = options.namespace(env);

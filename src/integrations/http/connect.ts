@@ -1,5 +1,6 @@
 import type { Agent } from "../../agent.ts";
 import { Bus, type Listener } from "../../kernel/bus.ts";
+import { checkOptions } from "../../kernel/checks.ts";
 import { randomId, threadKey } from "../../kernel/keys.ts";
 import type { Thread, ThreadPage } from "../../kernel/thread.ts";
 import { weakCache } from "../../kernel/weak-cache.ts";
@@ -17,6 +18,7 @@ import { type ConnectOptions, readAnswer, Transport } from "./transport.ts";
  * const result = await agent.thread("order-1042").run("My order arrived broken.");
  */
 export function connect<Output = unknown>(url: string | URL, options: ConnectOptions = {}): Agent<Output> {
+  checkOptions("connect", options, ["headers", "credentials", "fetch", "retryFor"]);
   const transport = new Transport(url, options);
   const bus = new Bus();
   const threads = weakCache<Thread>();

@@ -1,4 +1,5 @@
 import type { Agent } from "../../agent.ts";
+import { checkOptions } from "../../kernel/checks.ts";
 import { requireAuthorize } from "./authorize.ts";
 import { type GuardOptions, guard, type Handler } from "./guard.ts";
 import { type RouteOptions, respond } from "./routes.ts";
@@ -13,5 +14,14 @@ export interface HandlerOptions extends GuardOptions, RouteOptions {}
  */
 export function createHandler(agent: Agent, options: HandlerOptions): Handler {
   requireAuthorize(options?.authorize);
+  checkOptions("createHandler", options, [
+    "authorize",
+    "cors",
+    "onError",
+    "basePath",
+    "maxBodyBytes",
+    "allowImport",
+    "waitUntil",
+  ]);
   return guard(options, (request, caller) => respond(agent, request, caller, options));
 }

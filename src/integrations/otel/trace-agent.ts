@@ -1,4 +1,5 @@
 import type { Agent } from "../../agent.ts";
+import { checkOptions } from "../../kernel/checks.ts";
 import { SeleError } from "../../kernel/errors.ts";
 import { threadKey } from "../../kernel/keys.ts";
 import { RunTrace, type TraceOptions } from "./run-trace.ts";
@@ -13,6 +14,7 @@ export function traceAgent(agent: Pick<Agent, "on" | "thread">, options: TraceOp
   if (typeof options?.tracer?.startSpan !== "function") {
     throw new SeleError("invalid_config", 'traceAgent needs a tracer, such as trace.getTracer("my-app").');
   }
+  checkOptions("traceAgent", options, ["tracer", "content", "name", "provider"]);
   const open = new Map<string, { trace: RunTrace; unwatch: () => void }>();
   function close(key: string, ...how: Parameters<RunTrace["close"]>): void {
     const run = open.get(key);

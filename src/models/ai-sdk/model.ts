@@ -1,3 +1,4 @@
+import { checkOptions } from "../../kernel/checks.ts";
 import { messageOf, SeleError } from "../../kernel/errors.ts";
 import type { Model } from "../../kernel/model.ts";
 import { type ConnectionOptions, checkNumbers, IDLE_TIMEOUT, misconfigured } from "../connection.ts";
@@ -20,6 +21,7 @@ export interface AiSdkOptions extends Pick<ConnectionOptions, "contextWindow" | 
  * const model = aiSdk(google("gemini-2.5-pro"), { contextWindow: 1_000_000 });
  */
 export function aiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
+  checkOptions("aiSdk", options, ["contextWindow", "maxTokens", "idleTimeout", "options"]);
   if (typeof model?.doStream !== "function" || !VERSIONS.includes(model.specificationVersion)) {
     throw misconfigured(
       `aiSdk() takes a provider's language model, such as google("gemini-2.5-pro"), of specification ${VERSIONS.join(", ")}.`,

@@ -1,5 +1,6 @@
+import { checkOptions } from "../../kernel/checks.ts";
 import type { Model } from "../../kernel/model.ts";
-import { type ConnectionOptions, connect, misconfigured } from "../connection.ts";
+import { CONNECTION_OPTIONS, type ConnectionOptions, connect, misconfigured } from "../connection.ts";
 import { exchange } from "../exchange.ts";
 import { readReply } from "./reply.ts";
 import { toBody } from "./request.ts";
@@ -33,6 +34,7 @@ function knownWindow(model: string): number | undefined {
  * const model = anthropic({ apiKey, options: { output_config: { effort: "low" } } });
  */
 export function anthropic(options: AnthropicOptions = {}): Model {
+  checkOptions("anthropic", options, ["model", "client", "dangerouslyAllowBrowser", ...CONNECTION_OPTIONS]);
   const { model = "claude-sonnet-5-6", client, dangerouslyAllowBrowser = false } = options;
   const connection = connect(model, client?.baseURL ?? API, options);
   // Only a browser's workers have FileReaderSync.

@@ -1,5 +1,6 @@
+import { checkOptions } from "../../kernel/checks.ts";
 import type { Model } from "../../kernel/model.ts";
-import { type ConnectionOptions, connect, misconfigured, post } from "../connection.ts";
+import { CONNECTION_OPTIONS, type ConnectionOptions, connect, misconfigured, post } from "../connection.ts";
 import { exchange } from "../exchange.ts";
 import { readReply } from "./reply.ts";
 import { toBody } from "./request.ts";
@@ -18,7 +19,8 @@ const API = "https://api.openai.com";
  * const model = openai({ model: "qwen3", baseURL: "http://localhost:11434/v1", contextWindow: 32_768 });
  */
 export function openai(options: OpenAIOptions): Model {
-  const connection = connect(options?.model, `${API}/v1`, options);
+  checkOptions("openai", options, ["model", ...CONNECTION_OPTIONS]);
+  const connection = connect(options.model, `${API}/v1`, options);
   const { model, url, apiKey, headers } = connection;
   const isOpenAI = url.origin === API;
   if (isOpenAI && !apiKey && !headers.authorization) {

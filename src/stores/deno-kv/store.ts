@@ -1,3 +1,4 @@
+import { checkOptions } from "../../kernel/checks.ts";
 import { SeleError } from "../../kernel/errors.ts";
 import type { Store } from "../../kernel/store.ts";
 import { chunked, type Database } from "../chunked.ts";
@@ -67,6 +68,7 @@ function database(kv: Kv, name: string): Database {
  * const agent = createAgent({ model, store: denoKvStore(await Deno.openKv()) });
  */
 export function denoKvStore(kv: Kv, options: DenoKvOptions = {}): DenoKvStore {
+  checkOptions("denoKvStore", options, ["name", "lease", "poll"]);
   const { name = "sele", lease = 10_000, poll = 250 } = options;
   if (typeof kv?.atomic !== "function") {
     throw new SeleError(

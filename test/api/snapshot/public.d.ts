@@ -1008,7 +1008,7 @@ interface Scope {
     call(name: string, input: unknown): Promise<Observation>;
     step<T>(name: string, work: (context: StepContext) => T | Promise<T>): Promise<T>;
     emit(event: StrategyEvent): Promise<void>;
-    checkpoint(name: string, input: unknown, schema?: JsonSchema): Promise<Decision>;
+    checkpoint(name: string, input: unknown, schema?: Schema): Promise<Decision>;
     branch<T>(key: string, work: (scope: Scope) => Promise<T>, options?: BranchOptions): Promise<T>;
     delegate(key: string, strategy: Strategy, options?: BranchOptions): Promise<Answer>;
     map<Item, T>(items: readonly Item[], work: (item: Item, scope: Scope, index: number) => Promise<T>, options?: {
@@ -1370,7 +1370,7 @@ declare function createHandler(agent: Agent, options: HandlerOptions): Handler;
 
 declare function denoKvStore(kv: Kv, options?: DenoKvOptions): DenoKvStore;
 
-declare const direct: ({ output }?: DirectOptions) => Strategy;
+declare function direct(options?: DirectOptions): Strategy;
 
 declare function directoryFiles(root: FileSystemDirectoryHandle): FileBackend;
 
@@ -1390,7 +1390,7 @@ declare const list: <T>(kv: Kv, ...args: Parameters<Kv["list"]>) => Promise<(KvE
     value: T;
 })[]>;
 
-declare function mcpTools(client: Pick<Client, "getServerCapabilities" | "listTools" | "callTool">, { prefix, timeout }?: McpOptions): Promise<McpTool[]>;
+declare function mcpTools(client: Pick<Client, "getServerCapabilities" | "listTools" | "callTool">, options?: McpOptions): Promise<McpTool[]>;
 
 declare function memoryStore(): Store;
 
@@ -1408,9 +1408,9 @@ declare function resumeInterrupted(agent: Agent, store: DenoKvStore, options?: R
 
 declare function rewoo(options?: RewooOptions): Strategy;
 
-declare function scriptedModel(script: Script | readonly (ScriptedReply | Script)[], { id, contextWindow, delay }?: ScriptedModelOptions): ScriptedModel;
+declare function scriptedModel(script: Script | readonly (ScriptedReply | Script)[], options?: ScriptedModelOptions): ScriptedModel;
 
-declare function skills(dir: string, { prompt }?: SkillsOptions): MemorySource;
+declare function skills(dir: string, options?: SkillsOptions): MemorySource;
 
 declare const storeChecks: () => StoreCheck[];
 
@@ -1418,7 +1418,7 @@ declare function storeFiles(store: Store, name: string): FileBackend;
 
 declare function textOf(parts: readonly Part[]): string;
 
-declare const tool: <S extends Schema, Name extends string, Input extends Infer<S, unknown> = Infer<S>>(definition: ToolDefinition<S, Input, Name>) => Tool<Input, Name>;
+declare function tool<S extends Schema, Name extends string, Input extends Infer<S, unknown> = Infer<S>>(definition: ToolDefinition<S, Input, Name>): Tool<Input, Name>;
 
 declare function traceAgent(agent: Pick<Agent, "on" | "thread">, options: TraceOptions): () => void;
 

@@ -1,5 +1,6 @@
 // Runs a real model inside the built page, and prints what happened. It takes minutes, so CI leaves it out.
 //   node test/demo/in-tab-proof.mjs model.gguf ["a prompt"] [screenshot.png]
+import { setTimeout as sleep } from "node:timers/promises";
 import { withPage } from "./site.mjs";
 
 const [gguf, prompt = "Read /locker.txt and tell me the code of my locker.", screenshot] =
@@ -30,8 +31,13 @@ await withPage("#thread=proof", async (page, site) => {
   since = Date.now();
   await page.getByLabel("Message").fill(prompt);
   await page.keyboard.press("Enter");
-  await page.locator(".run-end, [role=alert]").first().waitFor();
-  console.log(`Ran in ${seconds(since)}. The file held ${code}.\n`);
-  console.log(await page.getByRole("region", { name: "Timeline" }).innerText());
+  const timeline = page.getByRole("region", { name: "Timeline" });
+  // A slow model would otherwise look like a stuck one.
+  while (!(await page.locator(".run-end, [role=alert]").count())) {
+    await sleep(20_000);
+    console.log(`${seconds(since)}: ${JSON.stringify((await timeline.innerText()).slice(-100))}`);
+  }
+  console.log(`Ended within ${seconds(since)}. The file held ${code}.\n`);
+  console.log(await timeline.innerText());
   if (screenshot) await page.screenshot({ path: screenshot });
 });

@@ -6,6 +6,8 @@ import type { Attempt, Connection } from "./connection.ts";
 
 const CONTEXT_WINDOW = 8192;
 const MAX_FILE_SIZE = 2 ** 31;
+/** wllama takes half of the cores, which leaves a machine that has two with one. */
+const THREADS = navigator.hardwareConcurrency === 2 ? 2 : undefined;
 /** The smallest module that asks for 64-bit memory, as the engine does. */
 const MEMORY_64 = new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0, 5, 3, 1, 4, 1]);
 
@@ -33,6 +35,7 @@ export async function inTabModel(
     await wllama.loadModel(files, {
       n_ctx: CONTEXT_WINDOW,
       n_parallel: 1,
+      n_threads: THREADS,
       jinja: true,
       default_template_kwargs: { enable_thinking: false },
     });

@@ -52,6 +52,19 @@ test.each(["nodenext", "preserve"])("its types check under module %s, with no No
   expect(tsc([...flags, "main.ts"], app)).toBe("");
 });
 
+// Nothing else runs the benchmarks, so a change to the API could break them unseen.
+test("the benchmark's workloads do their work on the build", () => {
+  for (const name of ["test/bench/workload.mjs", "test/bench/peers/sele.mjs"]) {
+    cpSync(join(root, name), join(source, name));
+  }
+  const program = `import { deltas, loop, prompt } from "./test/bench/peers/sele.mjs";
+    console.log(JSON.stringify([await loop(3, "subscriber").run(), await deltas(5).run(), await prompt()]));`;
+  writeFile(join(source, "main.js"), program);
+  const [calls, heard, characters] = JSON.parse(exec(process.execPath, ["main.js"], source));
+  expect([calls, heard]).toEqual([3, 5]);
+  expect(characters).toBeLessThan(5000);
+});
+
 // Each budget is a little over the size in docs/benchmarks.md, so that growth is a decision.
 test.each([
   ['export { createAgent, tool } from "sele";', 35_000],

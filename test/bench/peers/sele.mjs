@@ -12,7 +12,8 @@ export function loopAgent(steps, store) {
       return { content: [n < steps ? call : { type: "text", text: "Done." }], stop: "end" };
     },
   };
-  const lookup = tool({ ...TOOL, input: TOOL.schema, run: () => ++counts.calls && RESULT });
+  const { name, description, schema } = TOOL;
+  const lookup = tool({ name, description, input: schema, run: () => ++counts.calls && RESULT });
   const off = { limits: { maxSteps: Infinity }, compaction: { summarizeAt: Infinity } };
   return { agent: createAgent({ model, tools: [lookup], store, ...off }), counts };
 }

@@ -7,7 +7,7 @@ import { requireAuthorize } from "../http/authorize.ts";
 import { readJson } from "../http/body.ts";
 import type { LaunchOptions } from "../http/commands.ts";
 import { report } from "../http/errors.ts";
-import { type GuardOptions, guard, type Handler } from "../http/guard.ts";
+import { GUARD_OPTIONS, type GuardOptions, guard, type Handler } from "../http/guard.ts";
 import { type AgUiInput, checkInput } from "./protocol.ts";
 import { eventsUntil, runEvents, toResponse } from "./response.ts";
 import { Transcript } from "./transcript.ts";
@@ -34,14 +34,7 @@ const PREFIX = "client";
  */
 export function agUiHandler(source: Agent | AgentFactory, options: AgUiOptions): Handler {
   requireAuthorize(options?.authorize);
-  checkOptions("agUiHandler", options, [
-    "authorize",
-    "cors",
-    "onError",
-    "maxBodyBytes",
-    "keepRunning",
-    "waitUntil",
-  ]);
+  checkOptions("agUiHandler", options, [...GUARD_OPTIONS, "maxBodyBytes", "keepRunning", "waitUntil"]);
   return guard(options, async (request, caller) => {
     if (request.method !== "POST") throw new SeleError("invalid_input", "An AG-UI endpoint takes only POST.");
     const input = await checkInput(await readJson(request, options.maxBodyBytes));

@@ -6,8 +6,8 @@ import { requireAuthorize, type Verdict } from "../http/authorize.ts";
 import { readBytes } from "../http/body.ts";
 import { connect } from "../http/connect.ts";
 import type { CorsOptions } from "../http/cors.ts";
-import { guard } from "../http/guard.ts";
-import { parsePath } from "../http/routes.ts";
+import { GUARD_OPTIONS, guard } from "../http/guard.ts";
+import { parsePath, ROUTE_OPTIONS } from "../http/routes.ts";
 import { AgentObject, type ObjectOptions, OWNER_HEADER } from "./agent-object.ts";
 import { type ObjectState, sendTo } from "./platform.ts";
 import { homeOf } from "./sharded-store.ts";
@@ -49,12 +49,8 @@ export function hostAgent<Env>(options: HostOptions<Env>): AgentHost<Env> {
   checkOptions("hostAgent", options, [
     "agent",
     "namespace",
-    "authorize",
-    "cors",
-    "onError",
-    "basePath",
-    "maxBodyBytes",
-    "allowImport",
+    ...GUARD_OPTIONS,
+    ...ROUTE_OPTIONS,
     "attempts",
     "context",
     "alarmEvery",

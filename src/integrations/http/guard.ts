@@ -1,4 +1,4 @@
-import { type Authorize, type Caller, identify, requireAuthorize } from "./authorize.ts";
+import { type Authorize, type Caller, identify } from "./authorize.ts";
 import { type CorsOptions, withCors } from "./cors.ts";
 import { errorResponse, type OnError } from "./errors.ts";
 
@@ -12,12 +12,13 @@ export interface GuardOptions {
   onError?: OnError;
 }
 
+export const GUARD_OPTIONS = ["authorize", "cors", "onError"] as const;
+
 /** What stands around every route: CORS, authorisation, and errors as responses. */
 export function guard(
   { authorize, cors, onError }: GuardOptions,
   respond: (request: Request, caller: Caller) => Promise<Response>,
 ): Handler {
-  requireAuthorize(authorize);
   return (request) =>
     withCors(request, cors, async () => {
       try {

@@ -1,8 +1,8 @@
 import type { Agent } from "../../agent.ts";
 import { checkOptions } from "../../kernel/checks.ts";
 import { requireAuthorize } from "./authorize.ts";
-import { type GuardOptions, guard, type Handler } from "./guard.ts";
-import { type RouteOptions, respond } from "./routes.ts";
+import { GUARD_OPTIONS, type GuardOptions, guard, type Handler } from "./guard.ts";
+import { ROUTE_OPTIONS, type RouteOptions, respond } from "./routes.ts";
 
 export interface HandlerOptions extends GuardOptions, RouteOptions {}
 
@@ -14,14 +14,6 @@ export interface HandlerOptions extends GuardOptions, RouteOptions {}
  */
 export function createHandler(agent: Agent, options: HandlerOptions): Handler {
   requireAuthorize(options?.authorize);
-  checkOptions("createHandler", options, [
-    "authorize",
-    "cors",
-    "onError",
-    "basePath",
-    "maxBodyBytes",
-    "allowImport",
-    "waitUntil",
-  ]);
+  checkOptions("createHandler", options, [...GUARD_OPTIONS, ...ROUTE_OPTIONS, "waitUntil"]);
   return guard(options, (request, caller) => respond(agent, request, caller, options));
 }

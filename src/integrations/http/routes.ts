@@ -17,6 +17,8 @@ export interface RouteOptions extends LaunchOptions {
   allowImport?: boolean;
 }
 
+export const ROUTE_OPTIONS = ["basePath", "maxBodyBytes", "allowImport"] as const;
+
 const noRoute = ({ method }: Request) =>
   new SeleError(
     "route_not_found",

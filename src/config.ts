@@ -116,7 +116,7 @@ function checkInput({ name, input }: Tool): void {
 
 function withDefaults<T extends object>(option: string, defaults: T, given?: Partial<T>): T {
   const entries = Object.entries(given ?? {}).filter(([, value]) => value !== undefined);
-  checkNames(option, Object.keys(given ?? {}), Object.keys(defaults));
+  checkNames(option, given ?? {}, Object.keys(defaults));
   for (const [name, value] of entries) {
     const isCount = typeof defaults[name as keyof T] === "number";
     demand(
@@ -141,7 +141,7 @@ function byName<T extends { name: string }>(kind: string, items: readonly T[]): 
 function chooseBuiltins(all: Tool[], choice: AgentOptions["builtins"] = true): Tool[] {
   if (typeof choice === "boolean") return choice ? all : [];
   const names = all.map(({ name }) => name);
-  checkNames("builtins", Object.keys(choice), names);
+  checkNames("builtins", choice, names);
   return all.flatMap((tool) => {
     const change = choice[tool.name as BuiltinName];
     return change === false ? [] : { ...tool, ...(change as object) };

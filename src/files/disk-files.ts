@@ -1,3 +1,4 @@
+import { misconfigured } from "../kernel/checks.ts";
 import { SeleError } from "../kernel/errors.ts";
 import type { FileBackend } from "../kernel/files.ts";
 import { randomId } from "../kernel/keys.ts";
@@ -55,7 +56,7 @@ function hidePath(cause: unknown): never {
  */
 export function diskFiles(fs: FileSystem, root: string): FileBackend {
   if (typeof fs?.realpath !== "function" || "realpathSync" in fs || typeof root !== "string" || !root) {
-    throw new SeleError("invalid_config", 'diskFiles takes the module "node:fs/promises", then a directory.');
+    throw misconfigured('diskFiles takes the module "node:fs/promises", then a directory.');
   }
   const lstat = (real: string) => fs.lstat(real).catch(ifMissing);
   const names = async (real: string) => (await fs.readdir(real).catch(ifMissing)) ?? [];

@@ -1,4 +1,5 @@
-import { coded, SeleError } from "../kernel/errors.ts";
+import { misconfigured } from "../kernel/checks.ts";
+import { coded } from "../kernel/errors.ts";
 import type { FileBackend, FileInfo } from "../kernel/files.ts";
 import { asDirectory, isValidPath, normalizePath } from "./paths.ts";
 
@@ -14,7 +15,7 @@ export function checkMounts(mounts: Mounts): Mounts {
   const checked: Mounts = {};
   for (const [path, backend] of Object.entries(mounts)) {
     const dir = asDirectory(normalizePath(path));
-    const refuse = (why: string) => new SeleError("invalid_config", `The mount "${path}" ${why}.`);
+    const refuse = (why: string) => misconfigured(`The mount "${path}" ${why}.`);
     if (!path || !isValidPath(path) || isReserved(dir) || checked[dir]) {
       throw refuse("needs a path that is valid and not taken");
     }

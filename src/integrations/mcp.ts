@@ -1,6 +1,6 @@
 import type { CallToolResult, Client, ContentBlock, Tool as Definition } from "@modelcontextprotocol/client";
-import { checkOptions } from "../kernel/checks.ts";
-import { coded, SeleError } from "../kernel/errors.ts";
+import { checkOptions, misconfigured } from "../kernel/checks.ts";
+import { coded } from "../kernel/errors.ts";
 import type { FilePart, JsonSchema, TextPart } from "../kernel/model.ts";
 import { textPart } from "../kernel/parts.ts";
 import { checkerFor } from "../kernel/schema.ts";
@@ -36,7 +36,7 @@ export async function mcpTools(
   const { prefix = "mcp", timeout } = options;
   // The SDK would list no tools, and say nothing of why.
   if (!client?.getServerCapabilities?.()) {
-    throw new SeleError("invalid_config", "mcpTools needs a connected client. Await client.connect() first.");
+    throw misconfigured("mcpTools needs a connected client. Await client.connect() first.");
   }
   // Given no cursor, the SDK fetches every page.
   const { tools } = await client.listTools().catch((error) => {

@@ -2,12 +2,14 @@ import { SeleError } from "./errors.ts";
 
 // Checks on configuration, made before anything runs.
 
+export const misconfigured = (message: string): SeleError => new SeleError("invalid_config", message);
+
 export function demand(condition: unknown, message: string): asserts condition {
-  if (!condition) throw new SeleError("invalid_config", message);
+  if (!condition) throw misconfigured(message);
 }
 
-export function checkNames(what: string, names: Iterable<string>, known: readonly string[]): void {
-  for (const name of names) {
+export function checkNames(what: string, given: object, known: readonly string[]): void {
+  for (const name of Object.keys(given)) {
     demand(known.includes(name), `${what} names "${name}", which is not one of: ${known.join(", ")}.`);
   }
 }
@@ -23,7 +25,7 @@ export function checkOptions<T extends object, Name extends keyof T & string>(
 ): void {
   const isRecord = typeof options === "object" && options && !Array.isArray(options);
   demand(isRecord, `${what} takes an object with any of: ${known.join(", ")}.`);
-  checkNames(what, Object.keys(options), known);
+  checkNames(what, options, known);
 }
 
 export function checkStrategy(option: string, strategy: { run: unknown }): void {

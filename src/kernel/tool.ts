@@ -81,6 +81,6 @@ const FIELDS = ["name", "description", "input", "run", "timeout", "idempotent", 
 export function tool<S extends Schema, Name extends string, Input extends Infer<S, unknown> = Infer<S>>(
   definition: ToolDefinition<S, Input, Name>,
 ): Tool<Input, Name> {
-  checkNames("tool", Object.keys(definition), FIELDS);
+  checkNames("tool", definition, FIELDS);
   return definition;
 }

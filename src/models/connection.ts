@@ -1,4 +1,4 @@
-import { SeleError } from "../kernel/errors.ts";
+import { misconfigured } from "../kernel/checks.ts";
 
 /** What both adapters take. */
 export interface ConnectionOptions {
@@ -39,8 +39,6 @@ export interface Connection {
   idleTimeout: number;
   fetch(url: string, init: RequestInit): Promise<Response>;
 }
-
-export const misconfigured = (message: string): SeleError => new SeleError("invalid_config", message);
 
 export const IDLE_TIMEOUT = 300_000;
 

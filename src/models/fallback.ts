@@ -1,3 +1,4 @@
+import { misconfigured } from "../kernel/checks.ts";
 import { coded, SeleError } from "../kernel/errors.ts";
 import type { Model } from "../kernel/model.ts";
 
@@ -9,10 +10,7 @@ import type { Model } from "../kernel/model.ts";
  */
 export function fallback(...models: Model[]): Model {
   if (models.length === 0 || models.some((model) => typeof model?.generate !== "function")) {
-    throw new SeleError(
-      "invalid_config",
-      "Give fallback one model for each argument: fallback(first, second).",
-    );
+    throw misconfigured("Give fallback one model for each argument: fallback(first, second).");
   }
   const windows = models.flatMap((model) => model.contextWindow ?? []);
   return {

@@ -1,3 +1,4 @@
+import { misconfigured } from "../kernel/checks.ts";
 import { type ErrorCode, SeleError } from "../kernel/errors.ts";
 import type { Workspace } from "../kernel/files.ts";
 import type { Scope, StepContext } from "../kernel/strategy.ts";
@@ -38,7 +39,7 @@ export function setback(error: unknown): string {
 export function checkCounts(least: number, counts: Record<string, number>): void {
   for (const [name, count] of Object.entries(counts)) {
     if ((Number.isInteger(count) || count === Infinity) && count >= least) continue;
-    throw new SeleError("invalid_config", `${name} must be a whole number, ${least} or more.`);
+    throw misconfigured(`${name} must be a whole number, ${least} or more.`);
   }
 }
 
@@ -50,7 +51,7 @@ export function withPrompts<Prompts extends object>(
   for (const [name, prompt] of entries) {
     if (name in defaults && typeof prompt === "function") continue;
     const names = Object.keys(defaults).join(", ");
-    throw new SeleError("invalid_config", `prompts.${name} must be a function, and one of: ${names}.`);
+    throw misconfigured(`prompts.${name} must be a function, and one of: ${names}.`);
   }
   return { ...defaults, ...Object.fromEntries(entries) };
 }

@@ -1,5 +1,5 @@
 import type { Agent } from "../../agent.ts";
-import { checkOptions } from "../../kernel/checks.ts";
+import { checkOptions, misconfigured } from "../../kernel/checks.ts";
 import { SeleError } from "../../kernel/errors.ts";
 import { listingKey, threadKey } from "../../kernel/keys.ts";
 import { requireAuthorize, type Verdict } from "../http/authorize.ts";
@@ -59,10 +59,7 @@ export function hostAgent<Env>(options: HostOptions<Env>): AgentHost<Env> {
   async function route(request: Request, env: Env, owner: string): Promise<Response> {
     const namespace = options.namespace(env);
     if (!namespace) {
-      throw new SeleError(
-        "invalid_config",
-        "namespace gave no binding. Check durable_objects in the wrangler configuration.",
-      );
+      throw misconfigured("namespace gave no binding. Check durable_objects in the wrangler configuration.");
     }
     const { threadId } = parsePath(request, options.basePath);
     const home = homeOf(threadId ? threadKey(owner, threadId) : listingKey(owner)) as string;

@@ -1,3 +1,4 @@
+import { misconfigured } from "../../kernel/checks.ts";
 import { SeleError } from "../../kernel/errors.ts";
 
 /** Who is asking. */
@@ -15,8 +16,7 @@ export type Authorize = (request: Request) => Verdict | Promise<Verdict>;
 
 export function requireAuthorize(authorize: unknown): void {
   if (typeof authorize === "function") return;
-  throw new SeleError(
-    "invalid_config",
+  throw misconfigured(
     "A handler needs authorize, a function from a request to the owner whose threads it may touch.",
   );
 }
@@ -27,7 +27,7 @@ export async function identify(request: Request, authorize: Authorize): Promise<
   const { owner, context }: Caller = typeof verdict === "string" ? { owner: verdict } : verdict;
   // Without this, every caller whose id is missing would share the default owner's threads.
   if (typeof owner !== "string" || !owner) {
-    throw new SeleError("invalid_config", "authorize must give an owner that is text and not empty.");
+    throw misconfigured("authorize must give an owner that is text and not empty.");
   }
   return { owner, context };
 }

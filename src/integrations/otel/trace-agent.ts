@@ -1,6 +1,5 @@
 import type { Agent } from "../../agent.ts";
-import { checkOptions } from "../../kernel/checks.ts";
-import { SeleError } from "../../kernel/errors.ts";
+import { checkOptions, misconfigured } from "../../kernel/checks.ts";
 import { threadKey } from "../../kernel/keys.ts";
 import { RunTrace, type TraceOptions } from "./run-trace.ts";
 
@@ -12,7 +11,7 @@ import { RunTrace, type TraceOptions } from "./run-trace.ts";
  */
 export function traceAgent(agent: Pick<Agent, "on" | "thread">, options: TraceOptions): () => void {
   if (typeof options?.tracer?.startSpan !== "function") {
-    throw new SeleError("invalid_config", 'traceAgent needs a tracer, such as trace.getTracer("my-app").');
+    throw misconfigured('traceAgent needs a tracer, such as trace.getTracer("my-app").');
   }
   checkOptions("traceAgent", options, ["tracer", "content", "name", "provider"]);
   const open = new Map<string, { trace: RunTrace; unwatch: () => void }>();

@@ -1,7 +1,7 @@
-import { checkOptions } from "../../kernel/checks.ts";
+import { checkOptions, misconfigured } from "../../kernel/checks.ts";
 import { messageOf, SeleError } from "../../kernel/errors.ts";
 import type { Model } from "../../kernel/model.ts";
-import { type ConnectionOptions, checkNumbers, IDLE_TIMEOUT, misconfigured } from "../connection.ts";
+import { type ConnectionOptions, checkNumbers, IDLE_TIMEOUT } from "../connection.ts";
 import { watched } from "../exchange.ts";
 import { quote, serverFailure } from "../failures.ts";
 import { isObject, parseJson } from "../json.ts";

@@ -1,6 +1,6 @@
-import { checkOptions } from "../../kernel/checks.ts";
+import { checkOptions, misconfigured } from "../../kernel/checks.ts";
 import type { Model } from "../../kernel/model.ts";
-import { CONNECTION_OPTIONS, type ConnectionOptions, connect, misconfigured } from "../connection.ts";
+import { CONNECTION_OPTIONS, type ConnectionOptions, connect } from "../connection.ts";
 import { exchange } from "../exchange.ts";
 import { readReply } from "./reply.ts";
 import { toBody } from "./request.ts";

@@ -1,4 +1,4 @@
-import { checkOptions } from "../../kernel/checks.ts";
+import { checkOptions, misconfigured } from "../../kernel/checks.ts";
 import { SeleError } from "../../kernel/errors.ts";
 import type { Store } from "../../kernel/store.ts";
 import { chunked, type Database } from "../chunked.ts";
@@ -71,13 +71,9 @@ export function denoKvStore(kv: Kv, options: DenoKvOptions = {}): DenoKvStore {
   checkOptions("denoKvStore", options, ["name", "lease", "poll"]);
   const { name = "sele", lease = 10_000, poll = 250 } = options;
   if (typeof kv?.atomic !== "function") {
-    throw new SeleError(
-      "invalid_config",
-      "denoKvStore takes a database, as in denoKvStore(await Deno.openKv()).",
-    );
+    throw misconfigured("denoKvStore takes a database, as in denoKvStore(await Deno.openKv()).");
   }
-  if (!(lease > 0 && poll > 0))
-    throw new SeleError("invalid_config", "lease and poll must be positive numbers.");
+  if (!(lease > 0 && poll > 0)) throw misconfigured("lease and poll must be positive numbers.");
   return {
     ...chunked(database(kv, name)),
     locks: leases(kv, name, lease),

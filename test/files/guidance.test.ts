@@ -92,8 +92,8 @@ test("an empty search says what was searched, and what to try", async () => {
 });
 
 describe("the list of files", () => {
-  const open = (options = {}) => {
-    const model = scriptedModel(() => "OK");
+  const open = (options = {}, script = () => "OK") => {
+    const model = scriptedModel(script);
     const thread = createAgent({ model, ...options }).thread("t");
     const sent = () =>
       model.requests.at(-1).messages.map(({ content }) => textOf(content).replace(/^.*files:\n/, ""));
@@ -121,16 +121,53 @@ describe("the list of files", () => {
     expect(reopened.sent()).toEqual([...all, "OK", "five"]);
   });
 
+  test("ends the system prompt if the files came first, through a summary and a reload", async () => {
+    const options = {
+      store: memoryStore(),
+      system: "Be brief.",
+      compaction: { summarizeAt: 900, keepMessages: 1 },
+    };
+    const { model, thread, sent } = open(options);
+    await thread.files.write("/a.md", "a");
+    await thread.run("one");
+    expect(sent()).toEqual(["one"]);
+    const [{ system }] = model.requests;
+    expect(system).toMatch(/^Be brief\.\n\n.*files:\n\/a.md$/s);
+    for (let turn = 0; turn < 3; turn++) await thread.run("word ".repeat(600));
+    expect(thread.state.events.map(({ type }) => type)).toContain("compaction");
+    expect(model.requests.at(-1).system).toBe(system);
+
+    const reopened = open(options);
+    await reopened.thread.files.write("/b.md", "b");
+    await reopened.thread.run("two");
+    expect(reopened.model.requests.at(-1).system).toBe(system);
+    expect(reopened.sent().slice(-2)).toEqual(["/a.md\n/b.md", "two"]);
+  });
+
+  test("adds no message for what the model has written or deleted itself", async () => {
+    const calls = [
+      { name: "write_file", input: { file_path: "/b.md", content: "b" } },
+      { name: "delete_file", input: { file_path: "/a.md" } },
+    ];
+    const { model, thread } = open({}, ({ messages }) => (messages.length === 1 ? { calls } : "OK"));
+    await thread.files.write("/a.md", "a");
+    await thread.run("one");
+    await thread.run("two");
+    expect(await thread.files.read("/b.md")).toBe("b");
+    expect(model.requests.map(({ messages }) => messages.length)).toEqual([1, 3, 5]);
+  });
+
   test("is bounded, and names a mount without listing it", async () => {
     const list = () => Promise.reject(new Error("Too far away."));
-    const { model, thread, sent } = open({
+    const { model, thread } = open({
       mounts: { "/far/": { ...storeFiles(memoryStore(), "far"), list, forOwner: undefined } },
     });
     for (let index = 100; index < 300; index++) await thread.files.write(`/file-${index}.txt`, "");
     await thread.run("Go.");
     expect(model.requests[0].system).toContain("/far/");
-    const lines = sent()[0].split("\n");
-    expect(sent()[0].length).toBeLessThan(1000);
+    const [, told] = model.requests[0].system.split("these files:\n");
+    const lines = told.split("\n");
+    expect(told.length).toBeLessThan(1000);
     expect([lines[0], lines.at(-1)]).toEqual([
       "/file-100.txt",
       `[${201 - lines.length} more. Use glob or ls.]`,
@@ -138,9 +175,9 @@ describe("the list of files", () => {
   });
 
   test("is not given to an agent that cannot read files", async () => {
-    const { thread, sent } = open({ builtins: false });
+    const { model, thread } = open({ builtins: false });
     await thread.files.write("/a.md", "a");
     await thread.run("Go.");
-    expect(sent()).toEqual(["Go."]);
+    expect(JSON.stringify(model.requests)).not.toContain("/a.md");
   });
 });

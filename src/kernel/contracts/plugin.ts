@@ -157,6 +157,8 @@ export interface ModelCall extends CallContext {
    * It is stored with the reply and stays in later requests, but is not in `state.messages`.
    */
   note?: string;
+  /** The note of the conversation's first call. It ends the system prompt, and is not a message. */
+  readonly preface?: string;
 
   /** Stores events now, together. */
   store(...events: PluginEvent[]): Promise<void>;

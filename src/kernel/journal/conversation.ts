@@ -13,7 +13,9 @@ export class Conversation {
   /** The input being worked on, which compaction keeps in view, as it does the todos. */
   task?: Message;
   todos: Todo[] = [];
+  /** What the last reply was given under. There is none before the first. */
   prefix?: Prefix;
+  preface?: string;
   /** The provider's count for the first so many messages. */
   reported?: { messages: number; tokens: number };
   /** How many of the run's steering messages have been added. */
@@ -35,11 +37,11 @@ export class Conversation {
 
   /** A child's starting point. A turn whose calls are still open is left out. */
   copy(): Conversation {
-    const { task, prefix, reported, steered } = this;
+    const { task, prefix, preface, reported, steered } = this;
     const messages = this.#calls.length
       ? [...this.messages.slice(0, -1), ...this.#held]
       : this.messages.slice();
-    return Object.assign(new Conversation(), { messages, task, prefix, reported, steered });
+    return Object.assign(new Conversation(), { messages, task, prefix, preface, reported, steered });
   }
 
   begin(content: readonly Part[]): void {
@@ -70,6 +72,7 @@ export class Conversation {
     const { content, prefix, usage, stop } = reply;
     this.closeTurn();
     this.messages = withNote(this.messages, reply.note);
+    this.preface ??= reply.preface;
     if (prefix) {
       this.messages = this.sendable(prefix);
       this.prefix = prefix;

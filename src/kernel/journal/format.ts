@@ -42,6 +42,8 @@ export interface Bookkeeping {
   prefix?: Prefix;
   /** On `reply`: what the model was told just before the message that it answered. */
   note?: string;
+  /** On a conversation's first `reply`: what ends the system prompt from then on. */
+  preface?: string;
   /** On `tool_call` and `record`: it followed one step while another was under way, so its number depends on timing. */
   raced?: boolean;
   /** On `pending`, `decision` and `tool_start`: it came in a client's import, and so may be made up. */

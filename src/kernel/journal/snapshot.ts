@@ -16,11 +16,11 @@ export type Snapshot = ReturnType<typeof snapshotOf>;
 
 /** The latest event must be the start of a run, and no job may be open. */
 export function snapshotOf(history: History) {
-  const { messages, todos, prefix, reported, warned } = history.main;
+  const { messages, todos, prefix, preface, reported, warned } = history.main;
   const { memory, details, createdAt, timed, turns, firstInput, results } = history;
   return {
     start: history.run?.start as Recorded<"run_start">,
-    main: { messages, todos, prefix, reported, warned },
+    main: { messages, todos, prefix, preface, reported, warned },
     plain: { memory, details, createdAt, timed, turns, firstInput: firstInput?.slice(0, TITLE_LENGTH) },
     files: [...history.files],
     inbox: [...history.inbox],

@@ -62,6 +62,15 @@ export class Call implements ModelCall {
     return [...content.flatMap((part) => (part.type === "text" ? part.text : [])), ...steers];
   }
 
+  get preface(): string | undefined {
+    return this.history.preface ?? this.told.preface;
+  }
+
+  /** The note, as the reply stores it. Before the first reply there is no prefix to keep, so it need not be a message. */
+  get told(): Pick<Recorded, "note" | "preface"> {
+    return this.history.prefix ? { note: this.note } : { preface: this.note };
+  }
+
   async fit(overflowed: boolean): Promise<void> {
     for (const plugin of this.#frame.stretch.host.setup.having.fit)
       this.size = (await plugin.fit?.(this, overflowed)) ?? this.size;
@@ -126,7 +135,10 @@ export class Call implements ModelCall {
     const { system, tools, output, prefix } = this.#preamble;
     const changed = changes.length ? this.history.copy() : this.history;
     for (const change of changes) changed.change(change);
-    const usual = this.#request(system, withNote(changed.sendable(prefix), this.note));
+    const usual = this.#request(
+      [system, this.preface].filter(Boolean).join("\n\n"),
+      withNote(changed.sendable(prefix), this.told.note),
+    );
     return pass(this.#frame.stretch.host.setup, "request", Object.assign(usual, { tools, output }), this);
   }
 

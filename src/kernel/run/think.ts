@@ -47,7 +47,7 @@ async function nextReply(frame: Frame, preamble: Preamble, step: StepId): Promis
     model: reply.model ?? model.id,
     duration: Date.now() - call.stream.startedAt,
     contextSize: call.size,
-    note: call.note,
+    ...call.told,
     prefix: conversation.continues(prefix) && !call.emitted.length ? undefined : prefix,
   });
 

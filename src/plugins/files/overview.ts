@@ -14,22 +14,44 @@ export function tellOfMounts(mounts: Mounts, tools: readonly ToolSpec[]): string
   return dirs && canRead(tools) ? `Call ls to see the files in: ${dirs}` : undefined;
 }
 
-/** Adds a note before a new message, unless the latest such note is still true. Earlier requests stay as they were. */
+/** Adds a note before a new message, unless the model knows the files already. Earlier requests stay as they were. */
 export function tellOfFiles(call: ModelCall): void {
-  const { messages } = call.history;
-  const last = messages.at(-1);
+  const last = call.history.messages.at(-1);
   if (last?.role !== "user" || last.content[0]?.type === "tool-result") return;
   // A planner has its tools listed in its prompt.
   if (!canRead(call.tools) && !textOf(last.content).includes("- read_file:")) return;
-  let text = HEADING;
+  const lines = listOf(call.stored.index.keys());
+  if (!lines.length) return;
+  const known = knownLines(call);
+  if (known.size !== lines.length || lines.some((line) => !known.has(line)))
+    call.note = [HEADING, ...lines].join("\n");
+}
+
+function listOf(paths: Iterable<string>): string[] {
+  const lines: string[] = [];
+  let length = HEADING.length;
   let more = 0;
-  for (const path of call.stored.index.keys()) {
+  for (const path of paths) {
     if (isReserved(path)) continue;
-    if (text.length + path.length < MAX_LENGTH) text += `\n${path}`;
-    else more++;
+    if (length + path.length >= MAX_LENGTH) more++;
+    else {
+      lines.push(path);
+      length += path.length + 1;
+    }
   }
-  if (more) text += `\n[${more} more. Use glob or ls.]`;
-  if (text === HEADING) return;
-  const told = messages.findLast(({ content }) => textOf(content).startsWith(HEADING));
-  if (text !== textOf(told?.content ?? [])) call.note = text;
+  return more ? [...lines, `[${more} more. Use glob or ls.]`] : lines;
+}
+
+/** The latest list that the model was given, with the files that it has written or deleted since. */
+function knownLines({ history: { messages }, preface, stored }: ModelCall): Set<string> {
+  const at = messages.findLastIndex(({ content }) => textOf(content).startsWith(HEADING));
+  const told = at < 0 ? preface : textOf(messages[at]?.content ?? []);
+  const known = new Set(told?.split("\n").slice(1));
+  for (const part of messages.slice(at + 1).flatMap(({ content }) => content)) {
+    if (part.type !== "tool-call") continue;
+    const path: string = Object(part.input).file_path;
+    if (part.name === "write_file" && stored.index.has(path)) known.add(path);
+    if (part.name === "delete_file" && !stored.index.has(path)) known.delete(path);
+  }
+  return known;
 }

@@ -1,6 +1,6 @@
 // Worked examples, as a conversation that comes before the real one.
 
-import type { Message } from "../../entries/core.ts";
+import type { Message, ModelRequest } from "../../entries/core.ts";
 
 interface Example {
   asked: string;
@@ -58,13 +58,26 @@ const EXAMPLES: Example[] = [
   },
 ];
 
-/** Those examples whose tools are all on offer. */
-export function examplesFor(tools: readonly string[]): Message[] {
-  return EXAMPLES.filter(({ calls }) => calls.every(([name]) => tools.includes(name))).flatMap(messagesOf);
+const text = (text: string) => [{ type: "text", text } as const];
+
+/**
+ * Starts with those examples whose tools are all on offer. The list of files moves from the system prompt to after
+ * them, where it is not taken for theirs, and a slow server can reuse all that comes before it in any thread.
+ */
+export function withExamples(request: ModelRequest, preface?: string): ModelRequest {
+  const isOffered = (tool: string) => request.tools.some(({ name }) => name === tool);
+  const examples = EXAMPLES.filter(({ calls }) => calls.every(([name]) => isOffered(name))).flatMap(
+    messagesOf,
+  );
+  if (!preface) return { ...request, messages: [...examples, ...request.messages] };
+  return {
+    ...request,
+    system: request.system.replace(preface, "").trim(),
+    messages: [...examples, { role: "user", content: text(preface) }, ...request.messages],
+  };
 }
 
 function messagesOf({ asked, calls, answer }: Example, number: number): Message[] {
-  const text = (text: string) => [{ type: "text", text } as const];
   return [
     { role: "user", content: text(asked) },
     ...calls.flatMap(([name, input, result], step): Message[] => {

@@ -8,8 +8,8 @@ const SEARCH = "find_tools";
 const MAX_QUERY = 200;
 
 /** The search to make before the model is first asked. */
-export function searchBefore({ asked, deeds, objections, tools }: Work): ToolCall[] {
-  if (!tools.includes(SEARCH) || !asked.trim() || deeds.length || objections.length) return [];
+export function searchBefore({ asked, tools }: Work): ToolCall[] {
+  if (!tools.includes(SEARCH) || !asked.trim()) return [];
   return [{ type: "tool-call", id: "", name: SEARCH, input: { query: asked.slice(0, MAX_QUERY) } }];
 }
 

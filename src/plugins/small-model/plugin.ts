@@ -16,7 +16,7 @@ import {
   type ToolSpec,
   textOf,
 } from "../../entries/core.ts";
-import { examplesFor } from "./examples.ts";
+import { withExamples } from "./examples.ts";
 import { fewerTools } from "./fewer-tools.ts";
 import { searchBefore, withFound } from "./find-first.ts";
 import { afterError, againstAnswer, againstCall, mustStop } from "./objections.ts";
@@ -78,7 +78,7 @@ export function smallModel(options: SmallModelOptions = {}): Plugin {
   }
   return {
     name: "smallModel",
-    request: (request, call) => (call.tools.length ? fitRequest(request, workOf(call), on) : undefined),
+    request: (request, call) => (call.tools.length ? fitRequest(request, call, on) : undefined),
     stream: (show, call) => (call.tools.length ? shown(show, workOf(call), on) : show),
     reply: (reply, call) => (call.tools.length ? review(reply, call, on) : undefined),
     recover: (error) => (error instanceof LookFirst ? error.reply : undefined),
@@ -105,16 +105,18 @@ function questionFor(work: Work, on: Parts): Question | undefined {
   return on.constrained ? (pickLine(work) ?? pickCall(work, fitTools(work.offered, work, on))) : undefined;
 }
 
-function fitRequest(request: ModelRequest, work: Work, on: Parts): ModelRequest {
-  const looks = [...(on.readFirst ? readsBefore(work) : []), ...(on.findFirst ? searchBefore(work) : [])];
-  if (looks.length) throw new LookFirst(looks);
+function fitRequest(request: ModelRequest, call: ModelCall, on: Parts): ModelRequest {
+  const work = workOf(call);
+  if (!work.deeds.length && !work.objections.length) {
+    const looks = [...(on.readFirst ? readsBefore(work) : []), ...(on.findFirst ? searchBefore(work) : [])];
+    if (looks.length) throw new LookFirst(looks);
+  }
   const question = questionFor(work, on);
   if (question) return { ...request, ...question.request };
 
-  let { messages } = request;
-  if (on.examples) messages = [...examplesFor(work.tools), ...messages];
+  let { system, messages } = on.examples ? withExamples(request, call.preface) : request;
   if (on.readFirst) messages = withPlainReads(messages, work.tools.includes("run_code"));
-  return { ...request, tools: fitTools(request.tools, work, on), messages };
+  return { ...request, system, tools: fitTools(request.tools, work, on), messages };
 }
 
 /** Listeners see neither the reply to a question nor the calls that will not run. */

@@ -22,8 +22,7 @@ export function filesOfTask(work: Work): string[] {
 }
 
 /** What to read before the model is first asked. */
-export const readsBefore = (work: Work): ToolCall[] =>
-  work.deeds.length || work.objections.length ? [] : reads(work, filesOfTask(work));
+export const readsBefore = (work: Work): ToolCall[] => reads(work, filesOfTask(work));
 
 /** What to read in place of a call that changes a file which the model has not seen, or of code that uses one. */
 export function readsForCall(work: Work, call: ToolCall): ToolCall[] {

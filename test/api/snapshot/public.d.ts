@@ -1287,6 +1287,7 @@ interface ModelCall extends CallContext {
     readonly run: object;
     readonly signal: AbortSignal;
     note?: string;
+    readonly preface?: string;
     store(...events: PluginEvent[]): Promise<void>;
     emit(...events: PluginEvent[]): void;
     request(changes: readonly PluginEvent[]): Promise<ModelRequest>;

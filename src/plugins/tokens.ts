@@ -22,32 +22,38 @@ const WORD_KINDS = 3;
 const CHANGE = 65;
 const MAX_CHARACTERS_PER_TOKEN = 4;
 
-// Tables over bytes, because branching on every character of every message is four times slower.
-const KIND_OF = Uint8Array.from({ length: 256 }, (_, byte) =>
-  KINDS.findIndex(([bytes]) => bytes.test(String.fromCharCode(byte))),
-);
-const COST_AFTER = Uint16Array.from(
-  KINDS.flatMap((_, previous) =>
-    KINDS.map(([, cost], kind) =>
-      kind !== previous && Math.max(kind, previous) < WORD_KINDS ? cost + CHANGE : cost,
-    ),
-  ),
-);
+/** What a byte costs after another, at `previous * 256 + byte`. Branching on every character is far slower. */
+const COSTS = costTable();
+
+function costTable(): Uint16Array {
+  const kinds = Array.from({ length: 256 }, (_, byte) =>
+    KINDS.findIndex(([bytes]) => bytes.test(String.fromCharCode(byte))),
+  );
+  const rows = KINDS.map((_, previous) =>
+    Uint16Array.from(kinds, (kind) => {
+      const isChange = kind !== previous && Math.max(kind, previous) < WORD_KINDS;
+      return (KINDS[kind]?.[1] as number) + (isChange ? CHANGE : 0);
+    }),
+  );
+  const table = new Uint16Array(256 * 256);
+  for (const [byte, kind] of kinds.entries()) table.set(rows[kind] as Uint16Array, byte * 256);
+  return table;
+}
+
 const SLICE = 4096;
 const bytes = new Uint8Array(SLICE * 3);
 const encoder = new TextEncoder();
 
 /** An estimate that errs high, since a low one overruns the window. */
 export function countTokens(text: string): number {
-  const kinds = KINDS.length;
   let cost = 0;
-  let previous = kinds - 1;
+  let previous = 0;
   for (let start = 0; start < text.length; start += SLICE) {
     const { written } = encoder.encodeInto(text.slice(start, start + SLICE), bytes);
     for (let index = 0; index < written; index++) {
-      const kind = KIND_OF[bytes[index] as number] as number;
-      cost += COST_AFTER[previous * kinds + kind] as number;
-      previous = kind;
+      const byte = bytes[index] as number;
+      cost += COSTS[(previous << 8) | byte] as number;
+      previous = byte;
     }
   }
   return Math.ceil(cost / 100);

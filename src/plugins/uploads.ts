@@ -89,7 +89,16 @@ const relieved = new WeakSet<ModelCall>();
  * Moves to files the attachments that are too large, or of a type that the model cannot take. Gives whether that has
  * relieved this call of an overflow. Both `files()` and `compaction()` start with it, so their order does not matter.
  */
-export async function fitAttachments(call: ModelCall, overflowed: boolean): Promise<boolean> {
+export function fitAttachments(call: ModelCall, overflowed: boolean): boolean | Promise<boolean> {
+  const { messages } = call.history;
+  const unchecked = messages.slice(checked.get(messages) ?? 0);
+  if (overflowed || unchecked.some(({ content }) => content.some(isFile)))
+    return moveAttachments(call, overflowed);
+  checked.set(messages, messages.length);
+  return relieved.has(call);
+}
+
+async function moveAttachments(call: ModelCall, overflowed: boolean): Promise<boolean> {
   const { model, history } = call;
   const { messages } = history;
   let limit = Math.min(MAX_TOKENS, (model.contextWindow ?? Infinity) / 2);

@@ -4,7 +4,7 @@ import { anthropic } from "sele/anthropic";
 import { openai, openaiResponses } from "sele/openai";
 import { scriptedModel } from "sele/testing";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { never } from "../support/kit.ts";
+import { call, calls, never, simple } from "../support/kit.ts";
 
 const hung = { model: "m", baseURL: "http://127.0.0.1:9/v1", fetch: never };
 
@@ -68,6 +68,17 @@ test("a word ends the silence, and so does an abort", async () => {
   await thread.abort();
   await vi.advanceTimersByTimeAsync(60_000);
   expect([events.length, thread.state.retry]).toEqual([2, undefined]);
+});
+
+test("a later call's silence shows too, and no timer outlasts the run", async () => {
+  const after = (ms, value) => new Promise((resolve) => setTimeout(resolve, ms, value));
+  const model = scriptedModel([calls(call("slow")), () => after(15_000, "Done.")]);
+  const thread = createAgent({ model, tools: [simple("slow", () => after(30_000, "ok"))] }).thread("t");
+  const silentAt = [];
+  thread.on("retry", () => silentAt.push(Date.now()));
+  const outcome = thread.run("Go.");
+  await vi.advanceTimersByTimeAsync(45_000);
+  expect([(await outcome).text, silentAt, vi.getTimerCount()]).toEqual(["Done.", [40_000], 0]);
 });
 
 test("every adapter states its idleTimeout", () => {

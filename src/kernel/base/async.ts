@@ -53,10 +53,15 @@ export function race<T>(work: T | Promise<T>, signal: AbortSignal): T | Promise<
   return new Promise((resolve, reject) => {
     if (signal.aborted) reject(signal.reason);
     waiting.add(reject);
-    const ending = (end: (outcome: never) => void) => (outcome: unknown) => {
-      waiting.delete(reject);
-      end(outcome as never);
-    };
-    Promise.resolve(work).then(ending(resolve), ending(reject));
+    Promise.resolve(work).then(
+      (value) => {
+        waiting.delete(reject);
+        resolve(value);
+      },
+      (error) => {
+        waiting.delete(reject);
+        reject(error);
+      },
+    );
   });
 }

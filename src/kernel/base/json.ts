@@ -32,12 +32,17 @@ function copy(value: unknown, depth: number): unknown {
   if (typeof value === "number") return Number.isFinite(value) ? value + 0 : null;
   if (depth > MAX_DEPTH) throw new TypeError(`The value is circular, or nested over ${MAX_DEPTH} deep.`);
 
-  const isPlain = Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
+  const isArray = Array.isArray(value);
+  const isPlain = isArray || Object.getPrototypeOf(value) === Object.prototype;
   if (!isPlain || typeof (value as Date).toJSON === "function") {
     const json = JSON.stringify(value);
     return json && copy(JSON.parse(json), depth);
   }
-  if (Array.isArray(value)) return [...value].map((item) => copy(item, depth + 1) ?? null);
+  if (isArray) {
+    const list = [...value];
+    for (let index = 0; index < list.length; index++) list[index] = copy(list[index], depth + 1) ?? null;
+    return list;
+  }
 
   let object: Record<string, unknown> = {};
   for (const key in value) {

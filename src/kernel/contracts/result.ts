@@ -88,12 +88,14 @@ interface Spending {
   cost?: number;
 }
 
-const COUNTS = ["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens"] as const;
-
 function add(total: Partial<UsageCount> = {}, { usage, cost }: Partial<Spending>, calls = 1): UsageCount {
-  const sum = {} as UsageCount;
-  for (const count of COUNTS) sum[count] = (total[count] ?? 0) + (usage?.[count] ?? 0);
-  sum.modelCalls = (total.modelCalls ?? 0) + calls;
+  const sum: UsageCount = {
+    inputTokens: (total.inputTokens ?? 0) + (usage?.inputTokens ?? 0),
+    outputTokens: (total.outputTokens ?? 0) + (usage?.outputTokens ?? 0),
+    cacheReadTokens: (total.cacheReadTokens ?? 0) + (usage?.cacheReadTokens ?? 0),
+    cacheWriteTokens: (total.cacheWriteTokens ?? 0) + (usage?.cacheWriteTokens ?? 0),
+    modelCalls: (total.modelCalls ?? 0) + calls,
+  };
   if ((cost ?? total.cost) !== undefined) sum.cost = (total.cost ?? 0) + (cost ?? 0);
   return sum;
 }
@@ -101,8 +103,9 @@ function add(total: Partial<UsageCount> = {}, { usage, cost }: Partial<Spending>
 export const noUsage = (): UsageTotals => ({ ...add({}, {}, 0), byAgent: {} });
 
 export function addUsage(totals: UsageTotals, call: Spending): UsageTotals {
-  const byAgent = { ...totals.byAgent, [call.agent]: add(totals.byAgent[call.agent], call) };
-  return Object.assign(add(totals, call), { byAgent });
+  const sum = add(totals, call) as UsageTotals;
+  sum.byAgent = { ...totals.byAgent, [call.agent]: add(totals.byAgent[call.agent], call) };
+  return sum;
 }
 
 export function costOf(usage: Usage | undefined, price: Price | undefined): number | undefined {

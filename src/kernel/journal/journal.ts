@@ -8,6 +8,7 @@ import { type Address, MAIN, type Source } from "../contracts/events.ts";
 import type { Batch, Store } from "../contracts/store.ts";
 import {
   type Entry,
+  type Head,
   headKey,
   headValue,
   type Recorded,
@@ -16,7 +17,7 @@ import {
   throwStoreError,
 } from "./format.ts";
 import { Reader, type ReaderListener } from "./reader.ts";
-import { Records } from "./records.ts";
+import { type Encoded, Records } from "./records.ts";
 
 export interface JournalListener extends ReaderListener {
   /** Asked before this process stores events. */
@@ -40,10 +41,21 @@ type Stamped = { event: StoredEvent; blob?: string }[];
 
 /** Events that are stored together or not at all. */
 interface Commit {
-  events: Stamped | (() => Promise<Stamped>);
+  stamped: Stamped;
+  /** Works out `stamped` before each try. */
+  decide?: () => Promise<Stamped>;
   author?: Author;
   resolve(last: Recorded): void;
   reject(error: unknown): void;
+}
+
+/** One write to the store, and how the thread lies there after it. */
+interface Write {
+  batch: Batch;
+  record: Encoded;
+  recordKey: string;
+  records: Records;
+  head: Head;
 }
 
 export class Journal extends Reader {
@@ -76,24 +88,22 @@ export class Journal extends Reader {
   ): Promise<Recorded> {
     return new Promise((resolve, reject) => {
       const decides = typeof entries === "function";
-      const events = decides ? async () => stamp(await entries(), source) : stamp(entries, source);
-      const commit = { events, author, resolve, reject };
+      const decide = decides ? async () => stamp(await entries(), source) : undefined;
+      const commit = { stamped: decides ? [] : stamp(entries, source), decide, author, resolve, reject };
       if (this.#group && !decides) return void this.#group.push(commit);
 
       // A commit that depends on the history has a write of its own, so that it sees all before it.
       const group = [commit];
       this.#group = decides ? undefined : group;
-      this.#inTurn(async () => {
-        // Gives others in this tick the chance to join. Nothing depends on whether they do.
-        await undefined;
-        if (this.#group === group) this.#group = undefined;
-        await this.#settle(group);
-      });
+      this.#inTurn(() => this.#settle(group));
     });
   }
 
   /** A commit that fails takes no other with it: if a shared write fails, each is tried alone. */
   async #settle(group: Commit[]): Promise<void> {
+    // Gives others in this tick the chance to join. Nothing depends on whether they do.
+    await undefined;
+    if (this.#group === group) this.#group = undefined;
     try {
       while (!(await this.#write(group))) {
         const { seq, history } = this;
@@ -108,38 +118,50 @@ export class Journal extends Reader {
 
   /** False if another process appended first. */
   async #write(group: Commit[]): Promise<boolean> {
-    const commits: Stamped[] = [];
-    for (const { events, author } of group) {
-      if (author?.lost) throw threadBusy();
-      commits.push(typeof events === "function" ? await events() : events);
+    for (const commit of group) {
+      if (commit.author?.lost) throw threadBusy();
+      if (commit.decide) commit.stamped = await commit.decide();
     }
-    const stamped = commits.length === 1 ? (commits[0] as Stamped) : commits.flat();
+    const stamped = group.length === 1 ? (group[0] as Commit).stamped : group.flatMap((each) => each.stamped);
     const events = stamped.map(({ event }) => event);
-    const size = events.length && (await this.#put(events, stamped, group));
-    if (size === undefined) return false;
+    let size = 0;
+    if (events.length) {
+      const write = this.#prepare(events, stamped, group[0]?.author);
+      try {
+        const before = this.#listener.beforeWrite(events);
+        if (before) await before;
+        if (!(await this.store.write(write.batch))) return false;
+      } catch (cause) {
+        await this.#throwUnlessStored(cause, write, group);
+      }
+      write.record.stored();
+      ({ records: this.records, head: this.head } = write);
+      size = write.record.size;
+    }
 
     const recorded = this.accept([{ events, size }], true);
     // Before the run goes on, while the history is still as the start of its turn left it.
     if (events[0]?.type === "run_start") await this.saveSnapshot(this.#expected()).catch(ignore);
     let end = 0;
-    group.forEach(({ resolve }, index) => {
-      end += (commits[index] as Stamped).length;
+    for (const { stamped, resolve } of group) {
+      end += stamped.length;
       resolve(recorded[end - 1] as Recorded);
-    });
+    }
     return true;
   }
 
-  /** Gives the size of what was stored, or nothing if another process appended first. */
-  async #put(events: StoredEvent[], stamped: Stamped, group: Commit[]): Promise<number | undefined> {
+  #prepare(events: StoredEvent[], stamped: Stamped, author?: Author): Write {
     const { key, seq, store } = this;
     const records = this.records ?? new Records(store, key, randomId(), new Map());
-    const { text, put, stored, size } = records.encode(
-      events.map((event) => this.history.scopes.shorten(event)),
-    );
+    const record = records.encode(events.map((event) => this.history.scopes.shorten(event)));
     const recordKey = records.recordKey(seq + 1);
     const last = seq + events.length;
     const head = { epoch: records.epoch, seq: last, text: headValue(records.epoch, last) };
-    put.push([this.#headKey, head.text], [recordKey, text]);
+    const put: [string, string][] = [
+      [this.#headKey, head.text],
+      [recordKey, record.text],
+    ];
+    if (record.put.length) put.unshift(...record.put);
     stamped.forEach(({ blob }, index) => {
       if (blob !== undefined) put.push([records.blobKey(seq + 1 + index), blob]);
     });
@@ -147,23 +169,16 @@ export class Journal extends Reader {
     const expect: Batch["expect"] =
       this.head && this.head.seq === undefined ? [recordKey, undefined] : this.#expected();
     // Whoever appends first takes this record's key, so only a deletion can go unnoticed by it.
-    const unique = store.locks && this.head && group[0]?.author?.locked ? recordKey : undefined;
+    const unique = store.locks && this.head && author?.locked ? recordKey : undefined;
+    return { batch: { put, expect, unique }, records, head, record, recordKey };
+  }
 
-    try {
-      const before = this.#listener.beforeWrite(events);
-      if (before) await before;
-      if (!(await store.write({ put, expect, unique }))) return undefined;
-    } catch (cause) {
-      const error = storeError(cause);
-      const author = group.length === 1 && group[0]?.author;
-      if (author) author.onFailure(error);
-      // A write may fail and yet be stored. A run finds that out when it is resumed; all others must know now.
-      if (author || (await store.get(recordKey).catch(() => "")) !== text) throw error;
-    }
-    stored();
-    this.records = records;
-    this.head = head;
-    return size;
+  /** A write may fail and yet be stored. A run finds that out when it is resumed; all others must know now. */
+  async #throwUnlessStored(cause: unknown, { record, recordKey }: Write, group: Commit[]): Promise<void> {
+    const error = storeError(cause);
+    const author = group.length === 1 && group[0]?.author;
+    if (author) author.onFailure(error);
+    if (author || (await this.store.get(recordKey).catch(() => "")) !== record.text) throw error;
   }
 
   /** The head must be as this process last saw it, so a second writer loses, and so does one whose thread was deleted. */

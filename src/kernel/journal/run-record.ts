@@ -41,6 +41,8 @@ export class RunRecord<
   readonly steps = new Map<string, Recorded>();
   /** The steps whose failure the strategy went on from. */
   readonly failures = new Map<string, Recorded<"step_failed">>();
+  /** Whether any step got its number by timing. */
+  hasRaced = false;
   readonly calls = new Map<string, CallRecord>();
   readonly conversations = new Map<string, Conversation>();
   readonly steers: string[] = [];
@@ -77,6 +79,7 @@ export class RunRecord<
     if (event.type === "step_failed") this.failures.set(stepPath(scope, step as string), event);
     else if (step !== undefined)
       this.steps.set(event.type === "scope_start" ? scope : stepPath(scope, step), event);
+    if (event.raced) this.hasRaced = true;
     if (event.type === "scope_start") this.#openScope(event);
     const conversation = this.conversations.get(scope) as Conversation;
     conversation.seq = event.seq;

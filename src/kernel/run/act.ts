@@ -40,16 +40,19 @@ export async function act(
   const budget = host.setup.eviction?.budget(spec.model, calls.length) ?? Infinity;
   const batch: Batch = { frame, openScope, budget, blocked: new Set() };
   const start = async (call: CallRecord) => {
-    if (saving) await saving;
-    const tool = spec.tools.get(call.name);
-    const work = () => advance(batch, call);
-    return tool?.sequential ? inOrder(work) : tool?.delegates ? frame.subagentSlot(work) : work();
+    try {
+      if (saving) await saving;
+      const tool = spec.tools.get(call.name);
+      const work = () => advance(batch, call);
+      await (tool?.sequential ? inOrder(work) : tool?.delegates ? frame.subagentSlot(work) : work());
+    } finally {
+      running.delete(call.id);
+    }
   };
   await Promise.all(
     open.map((call) => {
       // Asking twice for one call must not run it twice.
-      const work =
-        running.get(call.id) ?? frame.track(() => start(call).finally(() => running.delete(call.id)));
+      const work = running.get(call.id) ?? frame.track(() => start(call));
       running.set(call.id, work);
       return work;
     }),

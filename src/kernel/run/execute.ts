@@ -78,7 +78,7 @@ export async function execute(batch: Batch, call: CallRecord, { tool, input }: A
       stopTimer?.();
     }
     const kept = events.length ? await screenEmitted(frame, events) : events;
-    await storeResult(batch, call, tool, result, async (entries) =>
+    await storeResult(batch, call, tool, result, (entries) =>
       access.commit([...kept, ...entries]).catch((error) => {
         if (stretch.lost || error === stretch.fatal) throw error;
         return frame.append([

@@ -29,8 +29,9 @@ export class FileAccess {
 
   /** What a tool or a step is given: whose thread it is, the files, and `more`. */
   context<More extends object>(more: More): CallContext & { files: Workspace } & More {
-    const context = Object.defineProperty(this.#frame.callContext, ACCESS, { value: this });
-    return Object.assign(Object.defineProperty(context, "files", FILES), more) as never;
+    const { threadId, owner, context, agent } = this.#frame.callContext;
+    const given = { threadId, owner, context, agent, [ACCESS]: this, ...more };
+    return Object.defineProperty(given, "files", FILES) as never;
   }
 
   /** Stores the changes and then `entries`. If the changes no longer apply, it throws and stores nothing. */

@@ -9,8 +9,6 @@ import type { Frame } from "./frame.ts";
 import type { ReplyStream } from "./reply-stream.ts";
 
 const MAX_WAIT = 60_000;
-/** After this long without a word, listeners are told that the server is silent. */
-const SILENT_SECONDS = 10;
 
 /** Without a `stream`, as for a summary, listeners hear only of delays. */
 export async function generate(
@@ -28,7 +26,7 @@ export async function generate(
     if (number === 1) stream?.start(model);
     const attempt = { current: true };
     const show = stream?.open(attempt);
-    const silence = watchSilence((since) => {
+    const silence = stretch.silence.watch((since) => {
       const message = `${model.id} has been silent for ${Math.round((Date.now() - since) / 1000)} seconds.`;
       const givesUpAt = since + (model.idleTimeout ?? Infinity);
       // Pings keep an attempt alive without our hearing of them, so that time may have passed.
@@ -56,22 +54,10 @@ export async function generate(
       tell({ attempt: number, error: failureOf(error), nextAt: Math.round(Date.now() + wait) });
     } finally {
       attempt.current = false;
-      silence.stop();
+      stretch.silence.unwatch(silence);
     }
     await pause(wait, frame.setting.signal);
   }
-}
-
-/** Calls back for about every ten seconds in which `heard` is not set. Reading the clock for each delta would cost more. */
-function watchSilence(onSilence: (since: number) => void) {
-  let seconds = 0;
-  const timer = setInterval(() => {
-    seconds = watch.heard ? 1 : seconds + 1;
-    watch.heard = false;
-    if (seconds % SILENT_SECONDS === 0) onSilence(Date.now() - seconds * 1000);
-  }, 1000);
-  const watch = { heard: false, stop: () => clearInterval(timer) };
-  return watch;
 }
 
 async function pause(ms: number, signal: AbortSignal): Promise<void> {

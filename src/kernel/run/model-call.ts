@@ -136,14 +136,14 @@ export class Call implements ModelCall {
     const changed = changes.length ? this.history.copy() : this.history;
     for (const change of changes) changed.change(change);
     const usual = this.#request(
-      [system, this.preface].filter(Boolean).join("\n\n"),
+      this.preface ? [system, this.preface].filter(Boolean).join("\n\n") : system,
       withNote(changed.sendable(prefix), this.told.note),
     );
     return pass(this.#frame.stretch.host.setup, "request", Object.assign(usual, { tools, output }), this);
   }
 
   async attempt(changes: readonly PluginEvent[]): Promise<Reply> {
-    return generate(this.#frame, this.model, await this.request(changes), this.stream);
+    return await generate(this.#frame, this.model, await this.request(changes), this.stream);
   }
 
   async ask(

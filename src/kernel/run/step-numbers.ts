@@ -50,7 +50,8 @@ export class StepNumbers {
 
   take(kind: string, detail?: unknown): number {
     // The step before a marked one is the one that it raced.
-    while (this.#stored(this.next)?.raced || this.#stored(this.next + 1)?.raced) this.#setAside();
+    if (this.#record.hasRaced)
+      while (this.#stored(this.next)?.raced || this.#stored(this.next + 1)?.raced) this.#setAside();
     const step = (this.#aside.size ? this.#find(kind, signature(kind, detail)) : undefined) ?? this.next++;
     this.#aside.delete(step);
     this.#skipped = [];

@@ -9,6 +9,7 @@ import type { Thread } from "../contracts/thread.ts";
 import type { Author, Journal } from "../journal/journal.ts";
 import type { RunRecord } from "../journal/run-record.ts";
 import type { Agents, Setup } from "./setup.ts";
+import { SilenceTimer } from "./silence.ts";
 
 /**
  * Unwinds a strategy when its run pauses or stops. Catching it changes nothing: the pause or stop is kernel state,
@@ -37,6 +38,7 @@ export class Stretch implements Author {
   readonly running = new Map<string, Promise<unknown>>();
   /** The steps that each error came out of. */
   readonly failedSteps = new Map<unknown, string[]>();
+  readonly silence = new SilenceTimer();
   /** These two are there once the stretch is open in the journal. */
   record!: RunRecord;
   agents!: Agents;

@@ -47,7 +47,8 @@ async function nextReply(frame: Frame, preamble: Preamble, step: StepId): Promis
     model: reply.model ?? model.id,
     duration: Date.now() - call.stream.startedAt,
     contextSize: call.size,
-    ...call.told,
+    note: call.told.note,
+    preface: call.told.preface,
     prefix: conversation.continues(prefix) && !call.emitted.length ? undefined : prefix,
   });
 
@@ -79,7 +80,7 @@ async function nextReply(frame: Frame, preamble: Preamble, step: StepId): Promis
     return call.emitted.length ? [...call.changesAbove(), ...call.emitted, entry] : [entry];
   }
   // Guidance may come from another process, and other branches may change the same messages, right up to the write.
-  return frame.append(isLast || call.emitted.length ? commit : commit());
+  return await frame.append(isLast || call.emitted.length ? commit : commit());
 }
 
 /** Guidance is for the main agent, in whichever scopes it is at work. */

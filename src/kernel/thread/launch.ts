@@ -32,6 +32,7 @@ export async function begin(writer: Writer, stretch: Stretch, open: Open): Promi
       return known ?? (await (job ? driveJob(stretch) : drive(stretch)));
     } finally {
       stretch.ending = true;
+      stretch.silence.stop();
       await release();
       writer.setLive(job);
       if (stretch.record) registry.stir(writer);

@@ -47,7 +47,10 @@ export function files(options: FilesOptions = {}): Plugin {
     tools: fileTools((path) => !isMounted(mounts, path)),
     files: (stored, owner) => openSession(stored, { ...mounts, [OWN]: stored.index }, owner),
     prompt: (tools) => tellOfMounts(mounts, tools),
-    fit: (call, overflowed) => fitAttachments(call, overflowed).then(() => tellOfFiles(call)),
+    async fit(call, overflowed) {
+      await fitAttachments(call, overflowed);
+      tellOfFiles(call);
+    },
     memory: sources.length ? remember : undefined,
   };
 }

@@ -137,7 +137,7 @@ export function chunked(database: Database): Store & Required<Pick<Store, "erase
       erased = ahead !== undefined && values[keys.indexOf(ahead[0])] === undefined;
       if (erased || (expect && values[0] !== expected.stored)) return undefined;
       replaced = values.filter((stored, index) => isPointer(stored) && touched.has(keys[index] as string));
-      // No writer is waiting to commit these, so their note is born old.
+      // The replaced chunks are garbage already, so their note gets the time 0, and the next tidying removes them.
       const behind: Entry[] = replaced.length ? [[noteKey(0), replaced.join()]] : [];
       return { put: [...entries, ...behind], delete: ahead ? [...deleted, ahead[0]] : deleted };
     });

@@ -85,23 +85,35 @@ const Prices = ({ settings, change }: Props) => (
   </div>
 );
 
-const KeepKey = ({ settings, change }: Props) => (
+interface CheckProps extends Props {
+  name: "keepKey" | "fast" | "small";
+  label: string;
+  hint: string;
+  caution?: boolean;
+}
+
+const Check = ({ settings, change, name, label, hint, caution }: CheckProps) => (
   <label class="check">
     <input
       type="checkbox"
-      checked={!!settings.keepKey}
-      onChange={(event) => change({ keepKey: event.currentTarget.checked })}
+      checked={!!settings[name]}
+      onChange={(event) => change({ [name]: event.currentTarget.checked })}
     />
     <span>
-      Keep the key on this device
-      <small class={settings.keepKey ? "caution" : ""}>
-        {settings.keepKey
-          ? "It will be stored unencrypted. Anyone who uses this browser, its extensions and other pages on this origin can read it."
-          : "Otherwise it stays in memory, and is gone when you reload."}
-      </small>
+      {label} <small class={caution ? "caution" : ""}>{hint}</small>
     </span>
   </label>
 );
+
+function KeepKey(props: Props) {
+  const { keepKey } = props.settings;
+  const hint = keepKey
+    ? "It will be stored unencrypted. Anyone who uses this browser, its extensions and other pages on this origin can read it."
+    : "Otherwise it stays in memory, and is gone when you reload.";
+  return (
+    <Check {...props} name="keepKey" label="Keep the key on this device" hint={hint} caution={keepKey} />
+  );
+}
 
 function ClearDownloads() {
   const [outcome, setOutcome] = useState("");
@@ -171,16 +183,12 @@ export function ModelFields(props: Props) {
             A script plays the model's part in the tours. The kernel, tools, files and approvals are real, and
             the script reacts to what they return. It cannot answer anything else.
           </p>
-          <label class="check">
-            <input
-              type="checkbox"
-              checked={!!settings.fast}
-              onChange={(event) => change({ fast: event.currentTarget.checked })}
-            />
-            <span>
-              Skip the pauses <small>The script is slowed to reading pace unless you tick this.</small>
-            </span>
-          </label>
+          <Check
+            {...props}
+            name="fast"
+            label="Skip the pauses"
+            hint="The script is slowed to reading pace unless you tick this."
+          />
         </>
       );
     case "tab":
@@ -213,17 +221,12 @@ export function ModelFields(props: Props) {
               onInput={(event) => change({ contextWindow: event.currentTarget.valueAsNumber || undefined })}
             />
           </label>
-          <label class="check">
-            <input
-              type="checkbox"
-              checked={!!settings.small}
-              onChange={(event) => change({ small: event.currentTarget.checked })}
-            />
-            <span>
-              Help a small one{" "}
-              <small>For a few billion parameters: files are read for it, and its claims checked.</small>
-            </span>
-          </label>
+          <Check
+            {...props}
+            name="small"
+            label="Help a small one"
+            hint="For a few billion parameters: files are read for it, and its claims checked."
+          />
           <Prices {...props} />
           <KeepKey {...props} />
         </>

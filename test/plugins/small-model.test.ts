@@ -73,6 +73,7 @@ describe("the request", () => {
       "afterError",
       "checks",
       "constrained",
+      "plans",
     ];
     const parts = Object.fromEntries(names.map((name) => [name, false]));
     const script = [edit("nothing", "x"), "I cannot."];
@@ -268,6 +269,76 @@ describe("sending the model back", () => {
     const script = [calls(call("pay", { amount: 100 })), pick, calls(call("pay", { amount: 17 })), "Paid."];
     await attempt("Pay for the rope.", script, { tools });
     expect(pay.mock.calls.map(([input]) => input)).toEqual([{ amount: 17 }]);
+  });
+
+  test("a payment that was held back is not spoken of as made", async () => {
+    const pay = vi.fn(() => "Paid.");
+    const tools = [simple("pay", pay), simple("price", () => 17)];
+    const script = [
+      calls(call("pay", { amount: 100 })),
+      calls(call("price")),
+      "I have paid 17.",
+      calls(call("pay", { amount: 17 })),
+      "I have paid 17.",
+    ];
+    const { sentBack } = await attempt("Pay for the rope.", script, { tools, parts: { constrained: false } });
+    expect(sentBack.at(-1)).toContain("Use pay now");
+    expect(pay.mock.calls.map(([input]) => input)).toEqual([{ amount: 17 }]);
+  });
+
+  test("the rows are grouped when the task asks which value has most", async () => {
+    const grouped = `const sums = {};
+      for (const row of parseCsv(await files.read("/trips.csv"))) sums[row.ship] = (sums[row.ship] ?? 0) + +row.tons;
+      return sums;`;
+    const script = [
+      calls(call("run_code", { code: SUM("true") })),
+      calls(call("run_code", { code: grouped })),
+      (request) => resultsIn(request).at(-1).text,
+    ];
+    const options = { given: TRIPS, tools: [codeTool()] };
+    const { result, sentBack } = await attempt("Which ship carried most? See trips.csv.", script, options);
+    expect(sentBack).toEqual([expect.stringContaining("add up the rows by ship")]);
+    expect(JSON.parse(result.text)).toEqual({ ferry: 42, tug: 7 });
+  });
+
+  test("a file that is said to be saved, and is not there, is taken out of the answer", async () => {
+    const { result } = await attempt("Hello", ["Hi. I saved that in hi.txt.", "Hi."]);
+    expect(result.text).toBe("Hi.");
+  });
+
+  describe("a chain of look-ups", () => {
+    const lookUp = (name, description, key, record) =>
+      simple(name, () => record, {
+        description,
+        input: { type: "object", properties: { [key]: { type: "string" } }, required: [key] },
+      });
+    const tools = [
+      lookUp("get_ship", "Look up a ship's port id and tons.", "ship_id", { port_id: "P3", tons: 90 }),
+      lookUp("get_port", "Look up a port's country.", "port_id", { country: "Chile" }),
+    ];
+    const first = calls(call("get_ship", { ship_id: "S1" }));
+
+    test("goes on while the next tool has what is asked for", async () => {
+      const script = [first, "P3.", calls(call("get_port", { port_id: "P3" })), "Chile."];
+      const { result, sentBack } = await attempt("Which country is ship S1 from?", script, { tools });
+      expect(sentBack).toEqual([expect.stringContaining('Use get_port with the port_id "P3".')]);
+      expect(result.text).toBe("Chile.");
+    });
+
+    test("ends when it has been found", async () => {
+      expect((await attempt("How many tons is ship S1?", [first, "90."], { tools })).sentBack).toEqual([]);
+    });
+  });
+
+  test.each([
+    ["Add the line port = 25 to mail.ini.", "host = relay\nport = 25\n  retries = 2\nsecure = no\n"],
+    ["Add port = 25 at the end of mail.ini.", "host = relay\n  retries = 2\nsecure = no\nport = 25\n"],
+    ["Add port = 25 to mail.ini in place of the host.", "port = 25\n  retries = 2\nsecure = no\n"],
+  ])("a line is written over another only when the task says so: %s", async (asked, saved) => {
+    const { thread } = await attempt(asked, [edit("host = relay", "port = 25"), "Done."], {
+      given: SETTINGS,
+    });
+    expect(await thread.files.read("/conf/mail.ini")).toBe(saved);
   });
 
   test("an edit that changes nothing is no change", async () => {

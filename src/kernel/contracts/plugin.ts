@@ -143,6 +143,8 @@ export interface ModelCall extends CallContext {
   readonly preamble: string;
   /** The tools that the model is offered. */
   readonly tools: readonly ToolSpec[];
+  /** The tools of the scope, which it has even when this call offers none, as a planner's does. */
+  readonly scopeTools: readonly ToolSpec[];
   /** The schema that the answer must fit, if there is one. */
   readonly output?: JsonSchema;
   /** What `fit` measured. */

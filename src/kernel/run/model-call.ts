@@ -13,7 +13,7 @@ import type { StepId } from "../journal/paths.ts";
 import type { Frame } from "./frame.ts";
 import { generate } from "./generate.ts";
 import { pass } from "./hooks.ts";
-import type { Preamble } from "./preamble.ts";
+import { type Preamble, toolSpecs } from "./preamble.ts";
 import { ReplyStream } from "./reply-stream.ts";
 
 export class Call implements ModelCall {
@@ -60,6 +60,10 @@ export class Call implements ModelCall {
     const { start, steers } = this.#frame.stretch.record;
     const { content = [] } = start as Recorded<"run_start">;
     return [...content.flatMap((part) => (part.type === "text" ? part.text : [])), ...steers];
+  }
+
+  get scopeTools(): readonly ToolSpec[] {
+    return toolSpecs(this.#frame);
   }
 
   get preface(): string | undefined {

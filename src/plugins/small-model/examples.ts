@@ -1,6 +1,7 @@
 // Worked examples, as a conversation that comes before the real one.
 
 import type { Message, ModelRequest } from "../../entries/core.ts";
+import { said } from "./work.ts";
 
 interface Example {
   asked: string;
@@ -58,8 +59,6 @@ const EXAMPLES: Example[] = [
   },
 ];
 
-const text = (text: string) => [{ type: "text", text } as const];
-
 /**
  * Starts with those examples whose tools are all on offer. The list of files moves from the system prompt to after
  * them, where it is not taken for theirs, and a slow server can reuse all that comes before it in any thread.
@@ -73,20 +72,20 @@ export function withExamples(request: ModelRequest, preface?: string): ModelRequ
   return {
     ...request,
     system: request.system.replace(preface, "").trim(),
-    messages: [...examples, { role: "user", content: text(preface) }, ...request.messages],
+    messages: [...examples, said("user", preface), ...request.messages],
   };
 }
 
 function messagesOf({ asked, calls, answer }: Example, number: number): Message[] {
   return [
-    { role: "user", content: text(asked) },
+    said("user", asked),
     ...calls.flatMap(([name, input, result], step): Message[] => {
       const id = `example${number}${step}`;
       return [
         { role: "assistant", content: [{ type: "tool-call", id, name, input }] },
-        { role: "user", content: [{ type: "tool-result", id, content: text(result) }] },
+        { role: "user", content: [{ type: "tool-result", id, content: [{ type: "text", text: result }] }] },
       ];
     }),
-    { role: "assistant", content: text(answer) },
+    said("assistant", answer),
   ];
 }

@@ -2,11 +2,13 @@
 
 import { type ToolCall, textOf } from "../../entries/core.ts";
 import { EXAMPLE_FOLDER } from "./examples.ts";
+import { nextLookUp } from "./look-ups.ts";
 import { filesOfTask } from "./read-first.ts";
-import { isTable, missingCondition } from "./tables.ts";
+import { isTable, missingCondition, missingGroup } from "./tables.ts";
 import {
   ASKS_FOR_SUM,
   CLAIMS_CHANGE,
+  CLAIMS_DEED,
   fileNamesIn,
   GIVES_UP,
   isNameOf,
@@ -29,6 +31,9 @@ const TRY_AGAIN = "Try other arguments, or use another tool to find what is miss
 const GO_ON = "Make the next call.";
 const LOOK_UP = "Look it up first, with another tool.";
 
+const NOT_KNOWN = "is not known yet.";
+const TAKE_BACK = "Answer again, without saying that a file was changed.";
+
 export const needsPick = (objection: string): boolean =>
   [TRY_AGAIN, GO_ON, LOOK_UP].some((ending) => objection.endsWith(ending));
 
@@ -49,8 +54,11 @@ export function againstAnswer(work: Work, answer: string): string | undefined {
   return (
     brokenResult(work) ??
     mentalArithmetic(work, answer) ??
+    nextLookUp(work) ??
     unsavedFile(work) ??
     unmadeChange(work, answer) ??
+    madeUpFile(work, answer) ??
+    heldBackCall(work, answer) ??
     unmadeCall(work, answer) ??
     copiedExample(work, answer)
   );
@@ -58,16 +66,20 @@ export function againstAnswer(work: Work, answer: string): string | undefined {
 
 /** For a call that rests on a guess, or would do harm. */
 export async function againstCall(work: Work, call: ToolCall): Promise<string | undefined> {
-  if (call.name === "run_code") return unfilteredRows(work, String(inputOf(call).code));
+  if (call.name === "run_code") return wrongRows(work, String(inputOf(call).code));
   if (call.name !== "write_file") return guessedArgument(work, call);
   const content = String(inputOf(call).content);
   return erasedLines(work, pathOf(call), content) ?? mentalArithmetic(work, content);
 }
 
-async function unfilteredRows({ asked, deeds, peek }: Work, code: string): Promise<string | undefined> {
+async function wrongRows({ asked, deeds, peek }: Work, code: string): Promise<string | undefined> {
   const table = deeds.find(({ path, failed }) => !failed && isTable(path) && code.includes(path));
-  const condition = table && missingCondition(await peek(table.path, MAX_TABLE_BYTES), asked, code);
-  return condition && `Use run_code, and take only the rows where ${condition}.`;
+  if (!table) return undefined;
+  const text = await peek(table.path, MAX_TABLE_BYTES);
+  const condition = missingCondition(text, asked, code);
+  if (condition) return `Use run_code, and take only the rows where ${condition}.`;
+  const column = missingGroup(text, asked, code);
+  return column && `Use run_code, and add up the rows by ${column}, in sums[row['${column}']].`;
 }
 
 function brokenResult({ deeds }: Work): string | undefined {
@@ -87,12 +99,28 @@ function mentalArithmetic({ asked, deeds, tools }: Work, text: string): string |
   return `Use run_code to calculate this from ${table.path}.`;
 }
 
-function unsavedFile({ asked, deeds, paths, tools }: Work): string | undefined {
-  if (!tools.includes("write_file") || !ORDERS_SAVING.test(asked)) return undefined;
+/** The last file that a text names and that is not there. */
+function missingFile({ allDeeds, paths }: Work, text: string): string | undefined {
   // A mounted file is not among the paths, but a call will have named it.
-  const known = [...paths, ...deeds.flatMap(({ path, failed }) => (failed ? [] : path))];
-  const name = fileNamesIn(asked).findLast((name) => !known.some((path) => isNameOf(name, path)));
-  return name && `Use write_file to save the result in ${name}.`;
+  const known = [...paths, ...allDeeds.flatMap(({ path, failed }) => (failed ? [] : path))];
+  return fileNamesIn(text).findLast((name) => !known.some((path) => isNameOf(name, path)));
+}
+
+function unsavedFile(work: Work): string | undefined {
+  const name =
+    work.tools.includes("write_file") && ORDERS_SAVING.test(work.asked) && missingFile(work, work.asked);
+  return name ? `Use write_file to save the result in ${name}.` : undefined;
+}
+
+function madeUpFile(work: Work, answer: string): string | undefined {
+  return CLAIMS_CHANGE.test(answer) && missingFile(work, answer) ? TAKE_BACK : undefined;
+}
+
+/** A call was held back for a guessed argument, and the model speaks as if it had run. */
+function heldBackCall({ objections, deeds, tools }: Work, answer: string): string | undefined {
+  const held = tools.find((tool) => objections.some((each) => each.includes(` for ${tool} ${NOT_KNOWN}`)));
+  const isOwed = held && CLAIMS_DEED.test(answer) && !deeds.some(({ name }) => name === held);
+  return isOwed ? `Use ${held} now, as that has not been done.` : undefined;
 }
 
 function unmadeChange(work: Work, answer: string): string | undefined {
@@ -101,7 +129,7 @@ function unmadeChange(work: Work, answer: string): string | undefined {
   if (!isAboutFile || !tools.includes("edit_file") || deeds.some(isChange)) return undefined;
   if (ORDERS_CHANGE.test(asked)) return "Use edit_file to make the change.";
   // Told to make good a claim that nobody asked for, the model would spoil a file.
-  return CLAIMS_CHANGE.test(answer) ? "Answer again, without saying that a file was changed." : undefined;
+  return CLAIMS_CHANGE.test(answer) ? TAKE_BACK : undefined;
 }
 
 function unmadeCall({ asked, deeds, tools }: Work, answer: string): string | undefined {
@@ -134,5 +162,5 @@ function guessedArgument({ allDeeds, messages }: Work, call: ToolCall): string |
     Object.entries(inputOf(call)).find(
       ([, value]) => typeof value === "number" && !known.has(Math.abs(value)),
     ) ?? [];
-  return name && `The ${name} for ${call.name} is not known yet. ${LOOK_UP}`;
+  return name && `The ${name} for ${call.name} ${NOT_KNOWN} ${LOOK_UP}`;
 }

@@ -3,7 +3,7 @@
 
 import type { ToolCall, ToolSpec } from "../../entries/core.ts";
 import { needsPick } from "./objections.ts";
-import { askFor, jsonIn, objectOf, type Question } from "./question.ts";
+import { askFor, inOneLine, jsonIn, objectOf, type Question } from "./question.ts";
 import { objectionsIn, type Work } from "./work.ts";
 
 /** The way out, since no call may be the right one. */
@@ -25,10 +25,6 @@ export function pickCall(work: Work, offered: readonly ToolSpec[]): Question | u
 }
 
 function askForCall(work: Work, tools: readonly ToolSpec[], objection: string): Question["request"] {
-  const list = tools.map(
-    ({ name, description, input }) =>
-      `- ${name}(${Object.keys(input.properties ?? {}).join(", ")}): ${description.split(/(?<=\.)\s/, 1)}`,
-  );
   const done = work.deeds
     .slice(-MAX_DEEDS)
     .map(
@@ -41,7 +37,7 @@ function askForCall(work: Work, tools: readonly ToolSpec[], objection: string): 
   return askFor(
     [
       "You choose the next tool call for a task. The tools:",
-      ...list,
+      ...tools.map(inOneLine),
       `- ${NONE}: No tool can help.`,
       'Reply in JSON: {"why": one short sentence, "call": {"name": ..., "arguments": {...}}}',
     ],

@@ -16,6 +16,7 @@ import {
   type ToolSpec,
   textOf,
 } from "../../entries/core.ts";
+import { asAddition } from "./added-line.ts";
 import { withExamples } from "./examples.ts";
 import { fewerTools } from "./fewer-tools.ts";
 import { searchBefore, withFound } from "./find-first.ts";
@@ -23,6 +24,7 @@ import { afterError, againstAnswer, againstCall, mustStop } from "./objections.t
 import { pickCall } from "./pick-call.ts";
 import { pickLine } from "./pick-line.ts";
 import { withPlainReads } from "./plain-reads.ts";
+import { forPlanner, forSolver, plannerOf, withoutTodo } from "./plans.ts";
 import type { Question } from "./question.ts";
 import { readsBefore, readsForAnswer, readsForCall } from "./read-first.ts";
 import { MARK, objectionsIn, type Work, workOf } from "./work.ts";
@@ -45,6 +47,8 @@ export interface SmallModelOptions {
   checks?: boolean;
   /** Where the model is stuck, asks for the next call under a schema that allows nothing else. */
   constrained?: boolean;
+  /** Shows the planners of `planExecute` and `rewoo` worked examples, and keeps their answers short. */
+  plans?: boolean;
 }
 
 type Parts = Required<SmallModelOptions>;
@@ -58,6 +62,7 @@ const ALL: Parts = {
   afterError: true,
   checks: true,
   constrained: true,
+  plans: true,
 };
 
 /** How often the model is sent back in one task. After that its replies stand. */
@@ -76,11 +81,21 @@ export function smallModel(options: SmallModelOptions = {}): Plugin {
     demand(typeof value === "boolean", `smallModel's ${part} must be true or false.`);
     on[part as keyof Parts] = value;
   }
+  const plansCalls = (call: ModelCall) => on.plans && plannerOf(call) === "calls";
   return {
     name: "smallModel",
-    request: (request, call) => (call.tools.length ? fitRequest(request, call, on) : undefined),
-    stream: (show, call) => (call.tools.length ? shown(show, workOf(call), on) : show),
-    reply: (reply, call) => (call.tools.length ? review(reply, call, on) : undefined),
+    request(request, call) {
+      if (call.tools.length) return fitRequest(request, call, on);
+      return on.plans ? (forPlanner(request, call) ?? forSolver(request)) : undefined;
+    },
+    stream(show, call) {
+      if (call.tools.length) return shown(show, workOf(call), on);
+      return plansCalls(call) ? () => {} : show;
+    },
+    reply(reply, call) {
+      if (call.tools.length) return review(reply, call, on);
+      return plansCalls(call) ? withoutTodo(reply) : undefined;
+    },
     recover: (error) => (error instanceof LookFirst ? error.reply : undefined),
   };
 }
@@ -153,9 +168,13 @@ async function review(given: Reply, call: ModelCall, on: Parts): Promise<Reply> 
     : (on.afterError && afterError(work)) || (on.checks && againstAnswer(work, textOf(reply.content)));
   if (objection && mayObject(work, objection)) return sendBack(reply, call, objection);
 
-  // A call to another tool was written without the first one's result, so its arguments are often made up.
-  const isKept = (part: Part) => part.type !== "tool-call" || part.name === first?.name;
-  return on.oneTool ? { ...reply, content: reply.content.filter(isKept) } : reply;
+  const content = reply.content.flatMap((part): Part | [] => {
+    if (part.type !== "tool-call") return part;
+    // A call to another tool was written without the first one's result, so its arguments are often made up.
+    if (on.oneTool && part.name !== first?.name) return [];
+    return on.checks ? asAddition(work, part) : part;
+  });
+  return { ...reply, content };
 }
 
 const firstCall = ({ content }: Reply) => content.find((part) => part.type === "tool-call");

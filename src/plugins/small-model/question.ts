@@ -1,6 +1,7 @@
 // A short request without tools, whose reply a server can hold to a schema, and which stands for a tool call.
 
-import type { JsonSchema, ModelRequest, ToolCall } from "../../entries/core.ts";
+import type { JsonSchema, ModelRequest, ToolCall, ToolSpec } from "../../entries/core.ts";
+import { said } from "./work.ts";
 
 export interface Question {
   request: Pick<ModelRequest, "system" | "messages" | "tools" | "output">;
@@ -10,10 +11,14 @@ export interface Question {
 
 export const askFor = (system: string[], lines: string[], output: JsonSchema): Question["request"] => ({
   system: system.join("\n"),
-  messages: [{ role: "user", content: [{ type: "text", text: lines.join("\n") }] }],
+  messages: [said("user", lines.join("\n"))],
   tools: [],
   output,
 });
+
+/** A tool's name, its arguments, and the first sentence of its description. */
+export const inOneLine = ({ name, description, input }: ToolSpec): string =>
+  `- ${name}(${Object.keys(input.properties ?? {}).join(", ")}): ${description.split(/(?<=\.)\s/, 1)}`;
 
 export const objectOf = (properties: Record<string, unknown>): JsonSchema => ({
   type: "object",

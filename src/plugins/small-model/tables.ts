@@ -1,9 +1,10 @@
 // A small model cannot add up a column, but tries. This points it to the code tool, and spells out the columns.
 
-import { wordsIn } from "./wording.ts";
+import { ASKS_WHICH_MOST, wordsIn } from "./wording.ts";
 
 const MAX_COLUMNS = 20;
 const MAX_ROWS = 1000;
+const GROUPS = /\[\w+[.[]|groupBy|new Map/;
 
 export const isTable = (path: string): boolean => /\.[ct]sv$/i.test(path);
 
@@ -19,7 +20,7 @@ const cellsOf = (line: string, header: string): string[] =>
 /** A condition that code over a table lacks: the task names one value of a column, and the code does not. */
 export function missingCondition(table: string, asked: string, code: string): string | undefined {
   // Code that groups the rows has an answer for every value.
-  if (/\[row[.[]/.test(code)) return undefined;
+  if (GROUPS.test(code)) return undefined;
   const words = wordsIn(asked);
   const [header = "", ...rows] = table.split("\n", MAX_ROWS);
   const columns = cellsOf(header, header);
@@ -30,4 +31,15 @@ export function missingCondition(table: string, asked: string, code: string): st
     if (columns[at]) return `row['${columns[at]}'] === '${cells[at]}'`;
   }
   return undefined;
+}
+
+/** The column that code should group by: the task asks which of its values has most, and several rows share one. */
+export function missingGroup(table: string, asked: string, code: string): string | undefined {
+  const [, name] = ASKS_WHICH_MOST.exec(asked) ?? [];
+  if (!name || GROUPS.test(code)) return undefined;
+  const [header = "", ...rows] = table.trim().split("\n", MAX_ROWS);
+  const columns = cellsOf(header, header);
+  const at = columns.findIndex((column) => column.toLowerCase() === name.toLowerCase());
+  const values = new Set(rows.map((row) => cellsOf(row, header)[at]));
+  return at >= 0 && values.size < rows.length ? columns[at] : undefined;
 }

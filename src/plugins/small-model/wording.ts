@@ -19,7 +19,7 @@ export const numbersIn = (text: string): number[] =>
   (text.match(/\d+(?:,\d{3}\b)*(?:\.\d+)?/g) ?? []).map((digits) => Number(digits.replaceAll(",", "")));
 
 const COMMON =
-  /^(?:about|also|been|does|files?|from|have|many|much|please|tell|thanks?|th(?:an|at|em|en|ere|ey|is)|wh(?:at|en|ere|ich)|will|with|would|your)$/;
+  /^(?:about|also|been|does|files?|from|have|look|many|much|please|tell|thanks?|th(?:an|at|em|en|ere|ey|is)|wh(?:at|en|ere|ich)|will|with|would|your)$/;
 
 /** The words that tell what a task is about. */
 export const keywordsIn = (text: string): string[] =>
@@ -39,12 +39,21 @@ export const ORDERS_CHANGE = order(
   `${SAVE}|change|set|edit|update|replace|fix|correct|rename|add(?! up)|append|insert|remove|delete|turn|switch|enable|disable|raise|lower|increase|decrease|reduce|bump|mark`,
 );
 export const ORDERS_ADDING = order("add|append|insert");
+export const REPLACES = /\b(?:instead|in place of|replac\w{1,3}|remov\w{1,3}|delet\w{1,3}|chang\w{1,3})\b/i;
 export const AT_THE_END = /\b(?:append|end|last|bottom)\b/i;
 export const ASKS_FOR_SUM =
   /\b(?:totals?|sums?|add up|in all|altogether|combined|overall|average|mean|count|how many|most|least|highest|lowest|largest|smallest)\b/i;
+/** As in "Which shop sold the most?". */
+export const ASKS_WHICH_MOST =
+  /\bwhich (\w{1,40}) [^.?]{0,60}\b(?:most|least|fewest)\b(?! (?:recent|expensive|in (?:a|one)\b))/i;
+
+/** The name of a tool that changes nothing, such as `get_order` or `findUser`. */
+export const LOOKS_UP = /^(?:get|find|look_?[uU]p|fetch|show)(?![a-z])/;
 
 export const CLAIMS_CHANGE =
   /\b(?:I|I['’]ve|I have|been|successfully|now) (?:saved|written|wrote|created|updated|changed|edited|added|replaced|fixed|corrected|deleted|removed)\b/i;
+export const CLAIMS_DEED =
+  /\b(?:I|I['’]ve|I have|been|successfully) (?:[a-z]+ed|paid|sent|gave|given|made)\b/i;
 export const GIVES_UP =
   /\bI(?: am|['’]m)? (?:can(?:no|['’])t|unable to|not able to|(?:do not|don['’]t) have)\b|\bplease provide\b/i;
 export const PUTS_OFF = /\b(?:I will|I['’]ll|let me(?! know)|let['’]s|(?:I|we)(?: would)? need to)\b/i;

@@ -12,6 +12,9 @@ import {
 /** Starts each text that this plugin adds to the history. */
 export const MARK = "[Not done yet] ";
 
+/** What `planExecute` puts before the words of a step. */
+const BEFORE_STEP = /^.*\n\nYour step: /s;
+
 /** A call that has its result. */
 export interface Deed {
   name: string;
@@ -47,7 +50,8 @@ export function workOf({ history: { messages, task }, tools, stored }: ModelCall
   return {
     asked: userTexts(task)
       .filter((text) => !text.startsWith(MARK))
-      .join("\n"),
+      .join("\n")
+      .replace(BEFORE_STEP, ""),
     deeds: deedsIn(recent),
     allDeeds: deedsIn(messages),
     objections: recent.flatMap(objectionsIn),
@@ -62,6 +66,11 @@ export function workOf({ history: { messages, task }, tools, stored }: ModelCall
     },
   };
 }
+
+export const said = (role: Message["role"], text: string): Message => ({
+  role,
+  content: [{ type: "text", text }],
+});
 
 const userTexts = (message?: Message): string[] =>
   message?.role === "user" ? message.content.flatMap((part) => (part.type === "text" ? part.text : [])) : [];
@@ -100,8 +109,16 @@ export function isChange({ name, input, failed }: Deed): boolean {
 export const linesIn = (result: string): string[] =>
   Array.from(result.matchAll(/^\d+\t(.*)$/gm), ([, line]) => line as string);
 
-/** The lines of a file as the model last read them, unless something may have changed it since. */
-export function linesSeen({ allDeeds }: Work, path: string): string[] {
+/** What the model last read of a file, unless something may have changed it since. */
+function lastRead({ allDeeds }: Work, path: string): string {
   const last = allDeeds.findLast((deed) => isChange(deed) || (deed.path === path && !deed.failed));
-  return last?.name === "read_file" ? linesIn(last.result) : [];
+  return last?.name === "read_file" ? last.result : "";
+}
+
+export const linesSeen = (work: Work, path: string): string[] => linesIn(lastRead(work, path));
+
+/** The last line of a file that is not blank, if the model has read that far. */
+export function lastLine(work: Work, path: string): string | undefined {
+  const read = lastRead(work, path);
+  return /^\[.*Continue with offset/m.test(read) ? undefined : linesIn(read).findLast((line) => line.trim());
 }

@@ -1281,6 +1281,7 @@ interface ModelCall extends CallContext {
     readonly said: readonly string[];
     readonly preamble: string;
     readonly tools: readonly ToolSpec[];
+    readonly scopeTools: readonly ToolSpec[];
     readonly output?: JsonSchema;
     readonly size: ContextSize;
     readonly stored: StoredFiles;
@@ -1701,6 +1702,7 @@ interface SmallModelOptions {
     afterError?: boolean;
     checks?: boolean;
     constrained?: boolean;
+    plans?: boolean;
 }
 
 type SoFar<T> = T extends readonly (infer Each)[] ? SoFar<Each>[] : T extends object ? {

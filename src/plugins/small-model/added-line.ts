@@ -1,0 +1,18 @@
+// Told to add a line, a small model often writes it over another.
+
+import type { ToolCall } from "../../entries/core.ts";
+import { AT_THE_END, ORDERS_ADDING, REPLACES } from "./wording.ts";
+import { inputOf, lastLine, linesSeen, pathOf, type Work } from "./work.ts";
+
+/** The edit that keeps the old line, if the task only gives the new one to be added. Any other call stays as it is. */
+export function asAddition(work: Work, call: ToolCall): ToolCall {
+  const { asked } = work;
+  const { old_string: old, new_string: added } = inputOf(call);
+  if (call.name !== "edit_file" || typeof old !== "string" || typeof added !== "string") return call;
+  const isAddition =
+    ORDERS_ADDING.test(asked) && !REPLACES.test(asked) && added.trim() && asked.includes(added.trim());
+  const lines = linesSeen(work, pathOf(call));
+  if (!isAddition || added.includes(old) || !lines.includes(old)) return call;
+  const before = (AT_THE_END.test(asked) && lastLine(work, pathOf(call))) || old;
+  return { ...call, input: { ...inputOf(call), old_string: before, new_string: `${before}\n${added}` } };
+}

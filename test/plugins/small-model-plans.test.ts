@@ -1,0 +1,89 @@
+import { createAgent, planExecute, rewoo, textOf } from "sele";
+import { smallModel } from "sele/plugins";
+import { scriptedModel } from "sele/testing";
+import { describe, expect, test } from "vitest";
+import { call, calls, expectSendable, lastText, simple } from "../support/kit.ts";
+
+const ASKED = "How heavy is ship S1?";
+const getShip = simple("get_ship", ({ ship_id }) => ({ ship_id, tons: 90 }), {
+  description: "Look up a ship. It knows ferries too.",
+  input: { type: "object", properties: { ship_id: { type: "string" } }, required: ["ship_id"] },
+});
+const LOOK_UP = { id: "#E1", tool: "get_ship", input: { ship_id: "S1" } };
+
+async function attempt(strategy, script, plugins = [smallModel()]) {
+  const model = scriptedModel(script);
+  const thread = createAgent({ model, strategy, plugins, tools: [getShip] }).thread("t");
+  const events = [];
+  thread.on("*", (event) => events.push(event));
+  const result = await thread.run(ASKED);
+  for (const request of model.requests) expectSendable(request);
+  return { requests: model.requests, result, of: (type) => events.filter((event) => event.type === type) };
+}
+
+describe("rewoo", () => {
+  const script = [JSON.stringify({ todo: "Weigh it.", steps: [LOOK_UP] }), "90 tons."];
+
+  test("is asked for a plan after worked examples, with one line for each tool", async () => {
+    const [planner] = (await attempt(rewoo(), script)).requests;
+    expect(planner.system).toMatch(/^- get_ship\(ship_id\): Look up a ship\.$/m);
+    expect(JSON.parse(textOf(planner.messages[1].content)).steps[0].id).toBe("#E1");
+    expect(lastText(planner)).toContain(ASKED);
+    expect(lastText(planner)).toContain("The ship_id is S1.");
+  });
+
+  test("has each step held to the arguments of its tool", async () => {
+    const [{ output }] = (await attempt(rewoo(), script)).requests;
+    const steps = output.properties.steps.items.anyOf.map(({ properties }) => properties);
+    expect(steps.find(({ tool }) => tool.const === "get_ship").input).toMatchObject({
+      required: ["ship_id"],
+      additionalProperties: false,
+    });
+  });
+
+  test("runs the plan, and listeners never see the model's notes", async () => {
+    const { result, requests, of } = await attempt(rewoo(), script);
+    expect(of("tool_start")).toMatchObject([{ name: "get_ship", input: { ship_id: "S1" } }]);
+    expect(JSON.stringify(of("text"))).not.toContain("Weigh");
+    expect(lastText(requests[1])).toContain("in as few sentences as will do");
+    expect(result).toMatchObject({ status: "done", text: "90 tons." });
+  });
+
+  test("mends a plan that is no JSON", async () => {
+    const { result } = await attempt(rewoo(), ["I would look it up.", ...script]);
+    expect(result).toMatchObject({ status: "done", text: "90 tons." });
+  });
+
+  test.each([
+    ["the part is off", rewoo(), { plans: false }],
+    ["the app has prompts of its own", rewoo({ prompts: { plan: () => "Plan.", answer: () => "Say." } }), {}],
+  ])("is left alone when %s", async (_, strategy, parts) => {
+    const plain = [JSON.stringify({ steps: [LOOK_UP] }), "90 tons."];
+    const sent = async (plugins) =>
+      (await attempt(strategy, plain, plugins)).requests.map(({ system, messages, output }) => ({
+        system,
+        messages,
+        output,
+      }));
+    expect(await sent([smallModel(parts)])).toEqual(await sent([]));
+  });
+});
+
+describe("planExecute", () => {
+  const plan = (id) => JSON.stringify({ steps: [{ id, task: "Look up ship S1.", dependsOn: [] }] });
+  const step = [calls(call("get_ship", { ship_id: "S1" })), "90."];
+
+  test("is asked for a plan after worked examples, and carries it out", async () => {
+    const { requests, result } = await attempt(planExecute(), [plan("1"), ...step, "90 tons."]);
+    expect(JSON.parse(textOf(requests[0].messages[1].content)).steps[0]).toHaveProperty("task");
+    expect(lastText(requests[0])).toContain(ASKED);
+    expect(result).toMatchObject({ status: "done", text: "90 tons." });
+  });
+
+  test("is still told what went wrong with the plan before", async () => {
+    const script = [plan("1"), "REPLAN: the harbour is shut.", plan("2"), ...step, "90 tons."];
+    const { requests, result } = await attempt(planExecute(), script);
+    expect(lastText(requests[2])).toContain("the harbour is shut");
+    expect(result.status).toBe("done");
+  });
+});

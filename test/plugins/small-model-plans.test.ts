@@ -22,7 +22,8 @@ async function attempt(strategy, script, plugins = [smallModel()]) {
 }
 
 describe("rewoo", () => {
-  const script = [JSON.stringify({ todo: "Weigh it.", steps: [LOOK_UP] }), "90 tons."];
+  const noted = { ...LOOK_UP, task: "Weigh it." };
+  const script = [JSON.stringify({ todo: ["Weigh it."], steps: [noted] }), "90 tons."];
 
   test("is asked for a plan after worked examples, with one line for each tool", async () => {
     const [planner] = (await attempt(rewoo(), script)).requests;
@@ -34,11 +35,28 @@ describe("rewoo", () => {
 
   test("has each step held to the arguments of its tool", async () => {
     const [{ output }] = (await attempt(rewoo(), script)).requests;
-    const steps = output.properties.steps.items.anyOf.map(({ properties }) => properties);
+    const steps = output.anyOf[0].properties.steps.items.anyOf.map(({ properties }) => properties);
     expect(steps.find(({ tool }) => tool.const === "get_ship").input).toMatchObject({
       required: ["ship_id"],
       additionalProperties: false,
     });
+  });
+
+  test("must plan as many steps as it has listed, under a schema that servers enforce", async () => {
+    const [{ output }] = (await attempt(rewoo(), script)).requests;
+    const least = output.anyOf.map(({ properties: { todo, steps } }) => [todo.minItems, steps.minItems]);
+    expect(least).toEqual([
+      [0, 0],
+      [2, 2],
+      [3, 3],
+    ]);
+    expect(output.type).toBe("object");
+  });
+
+  test("drops a step that is copied from the examples", async () => {
+    const copied = { id: "#E2", tool: "write_file", input: { file_path: "/example/a.txt", content: "#E1" } };
+    const { of } = await attempt(rewoo(), [JSON.stringify({ steps: [LOOK_UP, copied] }), "90 tons."]);
+    expect(of("tool_start").map(({ name }) => name)).toEqual(["get_ship"]);
   });
 
   test("runs the plan, and listeners never see the model's notes", async () => {
@@ -78,6 +96,17 @@ describe("planExecute", () => {
     expect(JSON.parse(textOf(requests[0].messages[1].content)).steps[0]).toHaveProperty("task");
     expect(lastText(requests[0])).toContain(ASKED);
     expect(result).toMatchObject({ status: "done", text: "90 tons." });
+  });
+
+  test.each([
+    ["It is 90 tons. I will now tell the harbour.", 0],
+    ["I will look at it again. It is heavy.", 1],
+  ])("sends a step back only for putting off its own work: %s", async (answer, times) => {
+    const none = JSON.stringify({ call: { name: "none" } });
+    const script = [plan("1"), step[0], answer, ...(times ? [none, "90."] : []), "90 tons."];
+    const { of, result } = await attempt(planExecute(), script);
+    expect(of("warning").filter(({ message }) => message.includes("Make the next call"))).toHaveLength(times);
+    expect(result.text).toBe("90 tons.");
   });
 
   test("is still told what went wrong with the plan before", async () => {

@@ -357,8 +357,25 @@ describe("sending the model back", () => {
     expect(result.text).toBe("Hi.");
   });
 
+  test.each([
+    ["Write hi to hi.txt.", "/hi.txt"],
+    ["Write hi to /example/hi.txt.", "/example/hi.txt"],
+  ])("nothing is saved among the examples unless the task says so: %s", async (asked, path) => {
+    const write = (file_path) => calls(call("write_file", { file_path, content: "hi" }));
+    const { of } = await attempt(asked, [write("/example/hi.txt"), write(path), "Done."]);
+    expect(new Set(of("tool_start").map(({ input }) => input.file_path))).toEqual(new Set([path]));
+  });
+
+  test("an order to save that is passed over becomes a question under a schema", async () => {
+    const pick = { call: { name: "write_file", arguments: { file_path: "/hi.txt", content: "hi" } } };
+    const script = ["I saved it.", "I saved it.", JSON.stringify(pick), "Done."];
+    const { thread, model } = await attempt("Write hi to hi.txt.", script);
+    expect(model.requests[2].output).toBeDefined();
+    expect(await thread.files.read("/hi.txt")).toBe("hi");
+  });
+
   test("a reply that is repeated stands", async () => {
-    const { result, model } = await attempt("Write hi to hi.txt.", () => "No.");
+    const { result, model } = await attempt("Change mail.ini.", () => "No.", { given: SETTINGS });
     expect([result.text, model.requests.length]).toEqual(["No.", 2]);
   });
 

@@ -1,7 +1,7 @@
 // Worked examples, as a conversation that comes before the real one.
 
 import type { Message, ModelRequest } from "../../entries/core.ts";
-import { said } from "./work.ts";
+import { said, type Work } from "./work.ts";
 
 interface Example {
   asked: string;
@@ -11,6 +11,10 @@ interface Example {
 
 /** The folder of the examples' files, none of which exists. */
 export const EXAMPLE_FOLDER = "/example/";
+
+/** Whether a text names that folder, though neither the task nor the thread's files do. */
+export const copiesExample = ({ asked, paths }: Pick<Work, "asked" | "paths">, text: string): boolean =>
+  text.includes(EXAMPLE_FOLDER) && ![asked, ...paths].some((own) => own.includes(EXAMPLE_FOLDER));
 
 const EXAMPLES: Example[] = [
   {

@@ -1,7 +1,7 @@
 // Reasons to send the model back to work. Each is an order, as a small model answers a statement by discussing it.
 
 import { type ToolCall, textOf } from "../../entries/core.ts";
-import { EXAMPLE_FOLDER } from "./examples.ts";
+import { copiesExample, EXAMPLE_FOLDER } from "./examples.ts";
 import { nextLookUp } from "./look-ups.ts";
 import { filesOfTask } from "./read-first.ts";
 import { isTable, missingCondition, missingGroup } from "./tables.ts";
@@ -68,6 +68,7 @@ export function againstAnswer(work: Work, answer: string): string | undefined {
 export async function againstCall(work: Work, call: ToolCall): Promise<string | undefined> {
   if (call.name === "run_code") return wrongRows(work, String(inputOf(call).code));
   if (call.name !== "write_file") return guessedArgument(work, call);
+  if (copiesExample(work, pathOf(call))) return `Save nothing in ${EXAMPLE_FOLDER}.`;
   const content = String(inputOf(call).content);
   return erasedLines(work, pathOf(call), content) ?? mentalArithmetic(work, content);
 }
@@ -109,7 +110,9 @@ function missingFile({ allDeeds, paths }: Work, text: string): string | undefine
 function unsavedFile(work: Work): string | undefined {
   const name =
     work.tools.includes("write_file") && ORDERS_SAVING.test(work.asked) && missingFile(work, work.asked);
-  return name ? `Use write_file to save the result in ${name}.` : undefined;
+  if (!name) return undefined;
+  const order = `Use write_file to save the result in ${name}.`;
+  return work.objections.includes(order) ? `${order} ${GO_ON}` : order;
 }
 
 function madeUpFile(work: Work, answer: string): string | undefined {
@@ -132,18 +135,19 @@ function unmadeChange(work: Work, answer: string): string | undefined {
   return CLAIMS_CHANGE.test(answer) ? TAKE_BACK : undefined;
 }
 
-function unmadeCall({ asked, deeds, tools }: Work, answer: string): string | undefined {
+function unmadeCall({ asked, briefing, deeds, tools }: Work, answer: string): string | undefined {
   // A name such as `refund` is also a word.
   const unused = tools.filter((tool) => tool.includes("_") && !deeds.some(({ name }) => name === tool));
   const mayUrge = (tool: string) => !CHANGES_FILES.test(tool) || ORDERS_CHANGE.test(asked);
   const named = unused.find((tool) => answer.includes(tool) && mayUrge(tool));
   if (named) return `Use ${named} yourself.`;
-  return PUTS_OFF.test(answer) || GIVES_UP.test(answer) ? GO_ON : undefined;
+  // A step of a plan may give its result, and then speak of what the next step will do.
+  const [own = ""] = briefing === asked ? [answer] : answer.split(/[.\n]\s/, 1);
+  return PUTS_OFF.test(own) || GIVES_UP.test(answer) ? GO_ON : undefined;
 }
 
-function copiedExample({ asked, paths }: Work, answer: string): string | undefined {
-  const isReal = [asked, ...paths].some((text) => text.includes(EXAMPLE_FOLDER));
-  return answer.includes(EXAMPLE_FOLDER) && !isReal ? `Answer again, without ${EXAMPLE_FOLDER}.` : undefined;
+function copiedExample(work: Work, answer: string): string | undefined {
+  return copiesExample(work, answer) ? `Answer again, without ${EXAMPLE_FOLDER}.` : undefined;
 }
 
 function erasedLines(work: Work, path: string, content: string): string | undefined {

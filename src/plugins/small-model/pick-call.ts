@@ -41,7 +41,7 @@ function askForCall(work: Work, tools: readonly ToolSpec[], objection: string): 
       `- ${NONE}: No tool can help.`,
       'Reply in JSON: {"why": one short sentence, "call": {"name": ..., "arguments": {...}}}',
     ],
-    [`Task: ${work.asked}`, ...done, objection],
+    [`Task: ${work.briefing}`, ...done, objection],
     objectOf({
       why: { type: "string", maxLength: 200 },
       call: { anyOf: [...calls, objectOf({ name: { const: NONE } })] },

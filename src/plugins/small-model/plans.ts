@@ -9,16 +9,18 @@ import {
   type ToolSpec,
   textOf,
 } from "../../entries/core.ts";
+import { copiesExample } from "./examples.ts";
 import { fewerTools } from "./fewer-tools.ts";
 import { idsIn } from "./look-ups.ts";
 import { callExamples, taskExamples } from "./plan-examples.ts";
 import { inOneLine, jsonIn, objectOf } from "./question.ts";
-import { said } from "./work.ts";
+import { said, workOf } from "./work.ts";
 
 /** The planner's own instructions end with a sample plan. What follows is about an earlier plan. */
 const INSTRUCTIONS = /^Tools:\n[\s\S]*?^\{"steps":.*/m;
 const BEFORE_SCHEMA = "Give your final answer as JSON";
 const ASKS_FOR_ANSWER = "Now answer the request from these results";
+const MAX_TODOS = 12;
 
 const PLANNERS = {
   tasks: {
@@ -86,22 +88,32 @@ function inputSchema({ properties = {}, required = [], $defs }: JsonSchema): Jso
   return { ...objectOf(Object.fromEntries(fields)), required };
 }
 
-/** The model first says in words what is to do, or it forgets steps. */
+/** The model first lists in words what is to do. It would still stop early, so there must be as many steps. */
 function callsSchema(tools: readonly ToolSpec[]): JsonSchema {
   const id = { type: "string", pattern: "^#E[0-9]{1,3}$" };
-  const steps = tools.map(({ name, input }) =>
-    objectOf({ id, tool: { const: name }, input: inputSchema(input) }),
+  const task = { type: "string", maxLength: 150 };
+  const anyOf = tools.map(({ name, input }) =>
+    objectOf({ id, task, tool: { const: name }, input: inputSchema(input) }),
   );
-  return objectOf({
-    todo: { type: "string", maxLength: 300 },
-    steps: { type: "array", items: { anyOf: steps } },
-  });
+  const planOf = (minItems: number, maxItems: number) =>
+    objectOf({
+      todo: { type: "array", items: task, minItems, maxItems },
+      steps: { type: "array", items: { anyOf }, minItems },
+    });
+  return { type: "object", anyOf: [planOf(0, 1), planOf(2, 2), planOf(3, MAX_TODOS)] };
 }
 
-/** The reply to `callsSchema`, as `rewoo` expects it. */
-export function withoutTodo(reply: Reply): Reply {
+/** The plan as its strategy expects it, without the model's notes, and without steps on the examples' files. */
+export function tidyPlan(reply: Reply, call: ModelCall): Reply {
   const { steps } = jsonIn(textOf(reply.content));
-  return steps ? { ...reply, content: [{ type: "text", text: JSON.stringify({ steps }) }] } : reply;
+  if (!Array.isArray(steps)) return reply;
+  const { messages, paths } = workOf(call);
+  const asked = messages.map(({ content }) => textOf(content)).join("\n");
+  const own = steps.filter((step) => !copiesExample({ asked, paths }, JSON.stringify(step)));
+  const plan = {
+    steps: plannerOf(call) === "calls" ? own.map((step) => ({ ...step, task: undefined })) : own,
+  };
+  return { ...reply, content: [{ type: "text", text: JSON.stringify(plan) }] };
 }
 
 /** Left to itself, the model goes on giving advice until it is cut off. */

@@ -24,7 +24,7 @@ import { afterError, againstAnswer, againstCall, mustStop } from "./objections.t
 import { pickCall } from "./pick-call.ts";
 import { pickLine } from "./pick-line.ts";
 import { withPlainReads } from "./plain-reads.ts";
-import { forPlanner, forSolver, plannerOf, withoutTodo } from "./plans.ts";
+import { forPlanner, forSolver, plannerOf, tidyPlan } from "./plans.ts";
 import type { Question } from "./question.ts";
 import { readsBefore, readsForAnswer, readsForCall } from "./read-first.ts";
 import { MARK, objectionsIn, type Work, workOf } from "./work.ts";
@@ -81,7 +81,7 @@ export function smallModel(options: SmallModelOptions = {}): Plugin {
     demand(typeof value === "boolean", `smallModel's ${part} must be true or false.`);
     on[part as keyof Parts] = value;
   }
-  const plansCalls = (call: ModelCall) => on.plans && plannerOf(call) === "calls";
+  const plans = (call: ModelCall) => on.plans && plannerOf(call);
   return {
     name: "smallModel",
     request(request, call) {
@@ -90,11 +90,11 @@ export function smallModel(options: SmallModelOptions = {}): Plugin {
     },
     stream(show, call) {
       if (call.tools.length) return shown(show, workOf(call), on);
-      return plansCalls(call) ? () => {} : show;
+      return plans(call) ? () => {} : show;
     },
     reply(reply, call) {
       if (call.tools.length) return review(reply, call, on);
-      return plansCalls(call) ? withoutTodo(reply) : undefined;
+      return plans(call) ? tidyPlan(reply, call) : undefined;
     },
     recover: (error) => (error instanceof LookFirst ? error.reply : undefined),
   };

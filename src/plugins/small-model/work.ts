@@ -28,6 +28,8 @@ export interface Deed {
 export interface Work {
   /** The words of the task. */
   asked: string;
+  /** For a step of a plan, the same with the results of the steps before it. */
+  briefing: string;
   /** The calls made for this task, oldest first. */
   deeds: Deed[];
   /** The calls made for this task and for those before it. */
@@ -47,11 +49,12 @@ export interface Work {
 export function workOf({ history: { messages, task }, tools, stored }: ModelCall): Work {
   // After a summary the task is no longer a message, and all that is left belongs to it.
   const recent = messages.slice(Math.max(0, messages.indexOf(task as Message)));
+  const briefing = userTexts(task)
+    .filter((text) => !text.startsWith(MARK))
+    .join("\n");
   return {
-    asked: userTexts(task)
-      .filter((text) => !text.startsWith(MARK))
-      .join("\n")
-      .replace(BEFORE_STEP, ""),
+    asked: briefing.replace(BEFORE_STEP, ""),
+    briefing,
     deeds: deedsIn(recent),
     allDeeds: deedsIn(messages),
     objections: recent.flatMap(objectionsIn),

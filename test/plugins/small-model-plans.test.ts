@@ -59,6 +59,19 @@ describe("rewoo", () => {
     expect(of("tool_start").map(({ name }) => name)).toEqual(["get_ship"]);
   });
 
+  test("does not write over a file that it has edited", async () => {
+    const file_path = "/ship.txt";
+    const steps = [
+      { id: "#E1", tool: "edit_file", input: { file_path, old_string: "90", new_string: "95" } },
+      { id: "#E2", tool: "write_file", input: { file_path, content: "#E1" } },
+    ];
+    const model = scriptedModel([JSON.stringify({ steps }), "Done."]);
+    const thread = createAgent({ model, strategy: rewoo(), plugins: [smallModel()] }).thread("t");
+    await thread.files.write(file_path, "tons: 90");
+    await thread.run("Make it 95 tons.");
+    expect(await thread.files.read(file_path)).toBe("tons: 95");
+  });
+
   test("runs the plan, and listeners never see the model's notes", async () => {
     const { result, requests, of } = await attempt(rewoo(), script);
     expect(of("tool_start")).toMatchObject([{ name: "get_ship", input: { ship_id: "S1" } }]);

@@ -103,18 +103,29 @@ function callsSchema(tools: readonly ToolSpec[]): JsonSchema {
   return { type: "object", anyOf: [planOf(0, 1), planOf(2, 2), planOf(3, MAX_TODOS)] };
 }
 
-/** The plan as its strategy expects it, without the model's notes, and without steps on the examples' files. */
+/** The plan as its strategy expects it, without the model's notes, and without steps that only copy the examples. */
 export function tidyPlan(reply: Reply, call: ModelCall): Reply {
   const { steps } = jsonIn(textOf(reply.content));
   if (!Array.isArray(steps)) return reply;
   const { messages, paths } = workOf(call);
   const asked = messages.map(({ content }) => textOf(content)).join("\n");
-  const own = steps.filter((step) => !copiesExample({ asked, paths }, JSON.stringify(step)));
+  const own = steps.filter(
+    (step) => !copiesExample({ asked, paths }, JSON.stringify(step)) && !savesEdit(step, steps),
+  );
   const plan = {
     steps: plannerOf(call) === "calls" ? own.map((step) => ({ ...step, task: undefined })) : own,
   };
   return { ...reply, content: [{ type: "text", text: JSON.stringify(plan) }] };
 }
+
+type Planned = { tool?: string; input?: { file_path?: string } } | null;
+
+/** "Save the change" would write over the file that the plan edits. */
+const savesEdit = (step: Planned, steps: Planned[]): boolean =>
+  step?.tool === "write_file" &&
+  steps
+    .slice(0, steps.indexOf(step))
+    .some((earlier) => earlier?.tool === "edit_file" && earlier.input?.file_path === step.input?.file_path);
 
 /** Left to itself, the model goes on giving advice until it is cut off. */
 export function forSolver(request: ModelRequest): ModelRequest | undefined {

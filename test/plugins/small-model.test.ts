@@ -374,6 +374,11 @@ describe("sending the model back", () => {
     expect(await thread.files.read("/hi.txt")).toBe("hi");
   });
 
+  test("a model that will not save is left alone in the end", async () => {
+    const { result, model } = await attempt("Write hi to hi.txt.", () => "No.");
+    expect([result.text, model.requests.length]).toEqual(["No.", 4]);
+  });
+
   test("a reply that is repeated stands", async () => {
     const { result, model } = await attempt("Change mail.ini.", () => "No.", { given: SETTINGS });
     expect([result.text, model.requests.length]).toEqual(["No.", 2]);

@@ -2,9 +2,10 @@
 // that allows nothing else, and its choice becomes a call to `edit_file`.
 
 import type { ToolCall } from "../../entries/core.ts";
+import { lineToFollow } from "./added-line.ts";
 import { askFor, jsonIn, objectOf, type Question } from "./question.ts";
-import { AT_THE_END, ORDERS_ADDING } from "./wording.ts";
-import { lastLine, linesIn, linesSeen, type Work } from "./work.ts";
+import { ORDERS_ADDING } from "./wording.ts";
+import { linesIn, linesSeen, type Work } from "./work.ts";
 
 interface MissedEdit {
   path: string;
@@ -35,7 +36,7 @@ function missedEdit(work: Work): MissedEdit | undefined {
   const filled = [...new Set(lines.filter((line) => line.trim()))];
   if (!after || !filled.length) return undefined;
   const nearest = filled.filter((line) => linesIn(missed.result).includes(line));
-  const last = AT_THE_END.test(work.asked) && lastLine(work, missed.path);
+  const last = lineToFollow(work, missed.path);
   const likely = adds ? (last ? [last] : []) : nearest;
   return { path: missed.path, lines, choices: likely.length ? likely : filled, adds };
 }

@@ -14,7 +14,7 @@ import { fewerTools } from "./fewer-tools.ts";
 import { idsIn } from "./look-ups.ts";
 import { callExamples, taskExamples } from "./plan-examples.ts";
 import { inOneLine, jsonIn, objectOf } from "./question.ts";
-import { said, workOf } from "./work.ts";
+import { said } from "./work.ts";
 
 /** The planner's own instructions end with a sample plan. What follows is about an earlier plan. */
 const INSTRUCTIONS = /^Tools:\n[\s\S]*?^\{"steps":.*/m;
@@ -107,8 +107,8 @@ function callsSchema(tools: readonly ToolSpec[]): JsonSchema {
 export function tidyPlan(reply: Reply, call: ModelCall): Reply {
   const { steps } = jsonIn(textOf(reply.content));
   if (!Array.isArray(steps)) return reply;
-  const { messages, paths } = workOf(call);
-  const asked = messages.map(({ content }) => textOf(content)).join("\n");
+  const paths = [...call.stored.index.keys()];
+  const asked = call.history.messages.map(({ content }) => textOf(content)).join("\n");
   const own = steps.filter(
     (step) => !copiesExample({ asked, paths }, JSON.stringify(step)) && !savesEdit(step, steps),
   );

@@ -113,15 +113,9 @@ export const linesIn = (result: string): string[] =>
   Array.from(result.matchAll(/^\d+\t(.*)$/gm), ([, line]) => line as string);
 
 /** What the model last read of a file, unless something may have changed it since. */
-function lastRead({ allDeeds }: Work, path: string): string {
+export function lastRead({ allDeeds }: Work, path: string): string {
   const last = allDeeds.findLast((deed) => isChange(deed) || (deed.path === path && !deed.failed));
   return last?.name === "read_file" ? last.result : "";
 }
 
 export const linesSeen = (work: Work, path: string): string[] => linesIn(lastRead(work, path));
-
-/** The last line of a file that is not blank, if the model has read that far. */
-export function lastLine(work: Work, path: string): string | undefined {
-  const read = lastRead(work, path);
-  return /^\[.*Continue with offset/m.test(read) ? undefined : linesIn(read).findLast((line) => line.trim());
-}

@@ -1,14 +1,10 @@
 // Sele beside its peers.
-import { execFileSync } from "node:child_process";
 import { builtinModules } from "node:module";
-import { fileURLToPath } from "node:url";
 import { bundleParts, bundleSize } from "./bundle.mjs";
-import { figure, median, table } from "./report.mjs";
+import { figure, table } from "./report.mjs";
+import { inTurns, sampleOnce } from "./turns.mjs";
 
 const PEERS = ["sele", "pi", "ai", "deepagents"];
-const ROUNDS = 9;
-// A sample that takes longer than this is not repeated.
-const SLOW_MS = 4000;
 
 const ENTRIES = {
   sele: [
@@ -58,38 +54,30 @@ async function coreSizes() {
   table(["Browser bundle", "Gzipped"], rows);
 }
 
-function sample(...args) {
-  const script = fileURLToPath(new URL("sample.mjs", import.meta.url));
-  const env = { ...process.env, LANGSMITH_TRACING: "false", LANGCHAIN_TRACING_V2: "false" };
-  return JSON.parse(execFileSync(process.execPath, ["--max-old-space-size=8192", script, ...args], { env }));
-}
-
-/** The median for each case, taking one sample of each in turn. */
-function interleaved(cases) {
-  const samples = cases.map(() => []);
-  for (let round = 0; round < ROUNDS; round++) {
-    cases.forEach((args, index) => {
-      if (!(samples[index][0]?.ms > SLOW_MS)) samples[index].push(sample(...args));
-    });
-  }
-  return samples.map((each) => ({ ms: median(each.map(({ ms }) => ms)), stored: each[0].stored }));
-}
-
 const againstPi = (results, unit) =>
   results.map(({ ms }) => `${figure(ms, unit)} (${Number((ms / results[1].ms).toPrecision(2))}×)`);
 
 export async function compare() {
-  const steps = interleaved([
+  const steps = await inTurns([
     ...PEERS.map((peer) => [peer, "loop", 1000]),
     ["deepagents", "loop", 1000, "checkpoints"],
     ["sele", "loop", 1000, "subscriber"],
   ]);
   const [checkpoints, subscriber] = againstPi(steps, "µs").slice(PEERS.length);
-  const growth = (peer, ...variant) => {
-    const [short, long] = interleaved([500, 5000].map((size) => [peer, "loop", size, ...variant]));
+  const deltas = await inTurns(PEERS.map((peer) => [peer, "deltas", 20_000]));
+  const imports = await inTurns(
+    PEERS.map((peer) => [peer, "import"]),
+    { runs: 1 },
+  );
+  const growth = async (peer, ...variant) => {
+    const [short, long] = await inTurns(
+      [500, 5000].map((size) => [peer, "loop", size, ...variant]),
+      { runs: 3 },
+    );
     return `${(long.ms / 10 / short.ms).toFixed(2)}×`;
   };
-  const prompt = (peer) => `${sample(peer, "prompt").characters.toLocaleString("en")} characters`;
+  const prompt = async (peer) =>
+    `${(await sampleOnce(peer, "prompt")).characters.toLocaleString("en")} characters`;
 
   table(
     ["Measure", ...PEERS],
@@ -99,9 +87,9 @@ export async function compare() {
       ["Time per step at 1,000 steps", ...againstPi(steps, "µs").slice(0, PEERS.length)],
       ["The same with a state subscriber", subscriber, "", "", ""],
       ["The same with checkpoints", "", "", "", checkpoints],
-      ["20,000 text deltas", ...againstPi(interleaved(PEERS.map((peer) => [peer, "deltas", 20_000])), "ms")],
-      ["Time per step at 5,000 steps, over that at 500", growth("sele"), growth("pi"), "", ""],
-      ["The same with a state subscriber", growth("sele", "subscriber"), "", "", ""],
+      ["20,000 text deltas", ...againstPi(deltas, "ms")],
+      ["Time per step at 5,000 steps, over that at 500", await growth("sele"), await growth("pi"), "", ""],
+      ["The same with a state subscriber", await growth("sele", "subscriber"), "", "", ""],
       [
         "Stored after 1,000 steps",
         figure(steps[0].stored / 1e6, "MB"),
@@ -109,11 +97,8 @@ export async function compare() {
         "none",
         figure(steps[4].stored / 1e6, "MB"),
       ],
-      ["Default system prompt and tools", prompt("sele"), "", "", prompt("deepagents")],
-      [
-        "Cold import in Node",
-        ...interleaved(PEERS.map((peer) => [peer, "import"])).map(({ ms }) => figure(ms, "ms")),
-      ],
+      ["Default system prompt and tools", await prompt("sele"), "", "", await prompt("deepagents")],
+      ["Cold import in Node", ...imports.map(({ ms }) => figure(ms, "ms"))],
     ],
   );
 

@@ -1,5 +1,6 @@
-// One sample, in a process of its own so that no library warms or litters another's heap:
-//   node sample.mjs <peer> <loop|deltas|prompt|import> [size] [variant]
+// Measures one library, in a process of its own so that none warms or litters another's heap. It is forked with
+//   <peer> <loop|deltas|prompt|import> [size] [variant]
+// and answers each message with one sample.
 const [peer, measure, size, variant] = process.argv.slice(2);
 const PACKAGES = { sele: "../../dist/index.js", pi: "@earendil-works/pi-agent-core" };
 const WARM_UP_MS = 1000;
@@ -10,19 +11,27 @@ async function timed(work) {
   return { ms: performance.now() - started, value };
 }
 
+async function warmUp(prepare) {
+  for (const until = performance.now() + WARM_UP_MS; performance.now() < until; ) {
+    await prepare(measure === "loop" ? 100 : 2000, variant).run();
+    await new Promise(setImmediate);
+  }
+}
+
+let isWarm = false;
+
 async function sample() {
   if (measure === "import") return { ms: (await timed(() => import(PACKAGES[peer] ?? peer))).ms };
   const prepare = (await import(`./peers/${peer}.mjs`))[measure];
   if (measure === "prompt") return { characters: await prepare() };
 
-  for (const until = performance.now() + WARM_UP_MS; performance.now() < until; ) {
-    await prepare(measure === "loop" ? 100 : 2000, variant).run();
-    await new Promise(setImmediate);
-  }
+  const isFirst = !isWarm;
+  if (isFirst) await warmUp(prepare);
+  isWarm = true;
   const job = prepare(Number(size), variant);
   const { ms, value } = await timed(job.run);
   if (value !== Number(size)) throw new Error(`${peer} did ${value} of ${size}.`);
-  return { ms, stored: await job.stored?.() };
+  return { ms, stored: isFirst ? await job.stored?.() : undefined };
 }
 
-console.log(JSON.stringify(await sample()));
+process.on("message", async () => process.send(await sample()));

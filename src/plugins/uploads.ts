@@ -86,16 +86,21 @@ const checked = new WeakMap<readonly Message[], number>();
 const relieved = new WeakSet<ModelCall>();
 
 /**
- * Moves to files the attachments that are too large, or of a type that the model cannot take. Gives whether that has
- * relieved this call of an overflow. Both `files()` and `compaction()` start with it, so their order does not matter.
+ * Moves to files the attachments that are too large, or of a type that the model cannot take. Then, and at once if there
+ * are none, it tells `next` whether that has relieved this call of an overflow. Both `files()` and `compaction()` start
+ * with it, so their order does not matter.
  */
-export function fitAttachments(call: ModelCall, overflowed: boolean): boolean | Promise<boolean> {
+export function fitAttachments<T>(
+  call: ModelCall,
+  overflowed: boolean,
+  next: (isRelieved: boolean) => T | Promise<T>,
+): T | Promise<T> {
   const { messages } = call.history;
   const unchecked = messages.slice(checked.get(messages) ?? 0);
   if (overflowed || unchecked.some(({ content }) => content.some(isFile)))
-    return moveAttachments(call, overflowed);
+    return moveAttachments(call, overflowed).then(next);
   checked.set(messages, messages.length);
-  return relieved.has(call);
+  return next(relieved.has(call));
 }
 
 async function moveAttachments(call: ModelCall, overflowed: boolean): Promise<boolean> {

@@ -37,19 +37,28 @@ export function later(delay: number, work: () => void): () => void {
 export const isPromise = <T>(value: T | Promise<T>): value is Promise<T> =>
   typeof (value as Promise<T> | undefined)?.then === "function";
 
+/** As `then`, but at once if the value is no promise. Most hooks have nothing to wait for, and a step has many. */
+export const andThen = <T, Next>(
+  value: T | Promise<T>,
+  next: (value: T) => Next | Promise<Next>,
+): Next | Promise<Next> => (isPromise(value) ? Promise.resolve(value).then(next) : next(value));
+
 /** For each signal, the waits that it cuts short. One listener serves them all, however many there are. */
 const racers = new WeakMap<AbortSignal, Set<(reason: unknown) => void>>();
+
+function listenTo(signal: AbortSignal): Set<(reason: unknown) => void> {
+  const waiting = new Set<(reason: unknown) => void>();
+  racers.set(signal, waiting);
+  signal.addEventListener("abort", () => {
+    for (const reject of waiting) reject(signal.reason);
+  });
+  return waiting;
+}
 
 /** Waits for `work`, but rejects as soon as the signal fires. */
 export function race<T>(work: T | Promise<T>, signal: AbortSignal): T | Promise<T> {
   if (!isPromise(work) && !signal.aborted) return work;
-  const waiting = racers.get(signal) ?? new Set();
-  if (!racers.has(signal)) {
-    racers.set(signal, waiting);
-    signal.addEventListener("abort", () => {
-      for (const reject of waiting) reject(signal.reason);
-    });
-  }
+  const waiting = racers.get(signal) ?? listenTo(signal);
   return new Promise((resolve, reject) => {
     if (signal.aborted) reject(signal.reason);
     waiting.add(reject);

@@ -30,8 +30,11 @@ function copy(value: unknown, depth: number): unknown {
   if (value === undefined || value === null || typeof value === "boolean") return value;
   // Adding zero turns -0 into 0.
   if (typeof value === "number") return Number.isFinite(value) ? value + 0 : null;
-  if (depth > MAX_DEPTH) throw new TypeError(`The value is circular, or nested over ${MAX_DEPTH} deep.`);
+  return copyObject(value, depth);
+}
 
+function copyObject(value: object, depth: number): unknown {
+  if (depth > MAX_DEPTH) throw new TypeError(`The value is circular, or nested over ${MAX_DEPTH} deep.`);
   const isArray = Array.isArray(value);
   const isPlain = isArray || Object.getPrototypeOf(value) === Object.prototype;
   if (!isPlain || typeof (value as Date).toJSON === "function") {

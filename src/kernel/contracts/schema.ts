@@ -1,6 +1,7 @@
 // Schemas: what a model is shown of them, and how a value is held to one.
 
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
+import { andThen } from "../base/async.ts";
 import { demand } from "../base/checks.ts";
 import { coded, messageOf } from "../base/errors.ts";
 import type { JsonSchema } from "./model.ts";
@@ -72,18 +73,21 @@ export function usableJson(schema: Schema, validate: Validate | undefined, what 
   return json;
 }
 
-export async function check(
+export function check(
   schema: Schema,
   value: unknown,
   validate: Validate | undefined,
-): Promise<Checked> {
+): Checked | Promise<Checked> {
   const standard = standardOf(schema);
   if (!standard) {
     const json = usableJson(schema, validate);
     const problem = validate?.(json, value);
     return problem === undefined ? { value } : { problem };
   }
-  const result = await standard.validate(value);
+  return andThen(standard.validate(value), checkedOf);
+}
+
+function checkedOf(result: StandardSchemaV1.Result<unknown>): Checked {
   if (!result.issues) return { value: result.value };
   const problems = Array.from(result.issues, ({ path = [], message }) => {
     const keys = Array.from(path, (step) => String(typeof step === "object" ? step.key : step));

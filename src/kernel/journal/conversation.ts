@@ -104,7 +104,8 @@ export class Conversation {
       for (const part of result.content) turn.push(part.type === "file" ? part.data : textOf([part]));
       return result;
     });
-    this.messages.push({ role: "user", content }, ...this.#held.splice(0));
+    this.messages.push({ role: "user", content });
+    if (this.#held.length) this.messages.push(...this.#held.splice(0));
     this.#calls = [];
     this.#results.clear();
 
@@ -112,7 +113,7 @@ export class Conversation {
       other.length === turn.length && other.every((piece, index) => piece === turn[index]);
     this.repeats = this.#recentTurns.some(isSame) ? this.repeats + 1 : 0;
     this.warned &&= this.repeats > 0;
-    this.#recentTurns = [turn, ...this.#recentTurns.slice(0, 1)];
+    this.#recentTurns = [turn, this.#recentTurns[0] ?? []];
   }
 
   /** Rewrites the past, by a summary or message by message. Other events change nothing. */

@@ -37,7 +37,11 @@ export interface Author {
   onFailure(error: unknown): void;
 }
 
-type Stamped = { event: StoredEvent; blob?: string }[];
+/** Events as they will be stored, and at the same places, what each keeps beside the journal. */
+interface Stamped {
+  events: StoredEvent[];
+  blobs: (string | undefined)[];
+}
 
 /** Events that are stored together or not at all. */
 interface Commit {
@@ -89,7 +93,7 @@ export class Journal extends Reader {
     return new Promise((resolve, reject) => {
       const decides = typeof entries === "function";
       const decide = decides ? async () => stamp(await entries(), source) : undefined;
-      const commit = { stamped: decides ? [] : stamp(entries, source), decide, author, resolve, reject };
+      const commit = { stamped: stamp(decides ? [] : entries, source), decide, author, resolve, reject };
       if (this.#group && !decides) return void this.#group.push(commit);
 
       // A commit that depends on the history has a write of its own, so that it sees all before it.
@@ -122,11 +126,11 @@ export class Journal extends Reader {
       if (commit.author?.lost) throw threadBusy();
       if (commit.decide) commit.stamped = await commit.decide();
     }
-    const stamped = group.length === 1 ? (group[0] as Commit).stamped : group.flatMap((each) => each.stamped);
-    const events = stamped.map(({ event }) => event);
+    const stamped = group.length === 1 ? (group[0] as Commit).stamped : together(group);
+    const { events } = stamped;
     let size = 0;
     if (events.length) {
-      const write = this.#prepare(events, stamped, group[0]?.author);
+      const write = this.#prepare(stamped, group[0]?.author);
       try {
         const before = this.#listener.beforeWrite(events);
         if (before) await before;
@@ -144,13 +148,13 @@ export class Journal extends Reader {
     if (events[0]?.type === "run_start") await this.saveSnapshot(this.#expected()).catch(ignore);
     let end = 0;
     for (const { stamped, resolve } of group) {
-      end += stamped.length;
+      end += stamped.events.length;
       resolve(recorded[end - 1] as Recorded);
     }
     return true;
   }
 
-  #prepare(events: StoredEvent[], stamped: Stamped, author?: Author): Write {
+  #prepare({ events, blobs }: Stamped, author?: Author): Write {
     const { key, seq, store } = this;
     const records = this.records ?? new Records(store, key, randomId(), new Map());
     const record = records.encode(events.map((event) => this.history.scopes.shorten(event)));
@@ -162,7 +166,7 @@ export class Journal extends Reader {
       [recordKey, record.text],
     ];
     if (record.put.length) put.unshift(...record.put);
-    stamped.forEach(({ blob }, index) => {
+    blobs.forEach((blob, index) => {
       if (blob !== undefined) put.push([records.blobKey(seq + 1 + index), blob]);
     });
     // A writer of format 1 leaves the head alone, and is kept out by the record instead.
@@ -190,15 +194,20 @@ export class Journal extends Reader {
 
 function stamp(entries: readonly Entry[], { agent, scope, job }: Source): Stamped {
   const time = Date.now();
-  return entries.map((entry, index) => {
-    const { blob } = entry;
-    const event = jsonForm(blob === undefined ? entry : { ...entry, blob: undefined }) as StoredEvent;
+  const events = entries.map((entry, index) => {
+    const event = jsonForm(entry.blob === undefined ? entry : { ...entry, blob: undefined }) as StoredEvent;
     event.time = time;
     event.agent ??= agent;
     event.scope ??= scope;
     if (job && !("job" in entry)) event.job = job;
     // A file that ends its commit says so, which tells it from one in format 1.
     if (index < entries.length - 1 || entry.type === "file") event.joined = index < entries.length - 1;
-    return { event, blob };
+    return event;
   });
+  return { events, blobs: entries.map(({ blob }) => blob) };
 }
+
+const together = (group: Commit[]): Stamped => ({
+  events: group.flatMap(({ stamped }) => stamped.events),
+  blobs: group.flatMap(({ stamped }) => stamped.blobs),
+});

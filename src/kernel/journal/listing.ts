@@ -20,9 +20,9 @@ let lastRank = 0;
 export function statusAfter(events: readonly StoredEvent[]): ThreadStatus | undefined {
   const last = events.at(-1) as StoredEvent;
   if (last.type === "run_end") return last.reason ? "stopped" : "done";
-  return ({ run_resume: "running", run_pause: "paused", run_error: "failed" } as const)[
-    last.type as "run_pause"
-  ];
+  if (last.type === "run_resume") return "running";
+  if (last.type === "run_pause") return "paused";
+  return last.type === "run_error" ? "failed" : undefined;
 }
 
 function entryOf(id: string, history: History, status = statusOf(history), input = ""): Listed {

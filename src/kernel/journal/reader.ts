@@ -193,7 +193,8 @@ export class Reader implements StoredFiles {
       for (const event of record as Recorded[]) {
         event.seq = after + events.push(event);
         history.scopes.restore(event, event.seq);
-        Object.assign(event, history.apply(addressed(event, this.#address)));
+        const derived = history.apply(addressed(event, this.#address));
+        if (derived) Object.assign(event, derived);
       }
     }
     history.settle();

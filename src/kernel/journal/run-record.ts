@@ -83,7 +83,7 @@ export class RunRecord<
     if (event.type === "scope_start") this.#openScope(event);
     const conversation = this.conversations.get(scope) as Conversation;
     conversation.seq = event.seq;
-    this.stalls = event.type.endsWith("_resume") ? this.stalls + 1 : 0;
+    this.stalls = event.type === "run_resume" || event.type === "job_resume" ? this.stalls + 1 : 0;
 
     switch (event.type) {
       case "run_resume":

@@ -30,6 +30,7 @@ export class Drafts {
   }
 
   record({ type, scope, job }: DurableEvent): void {
+    if (!this.#drafts.size && !this.#retries.size) return;
     if (type === "reply" || type === "scope_end") this.#drop((each) => each.scope === scope);
     else if (type.startsWith("run_") || type === "job_pause" || type === "job_end") this.end(job);
   }

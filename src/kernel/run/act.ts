@@ -49,14 +49,13 @@ export async function act(
       running.delete(call.id);
     }
   };
-  await Promise.all(
-    open.map((call) => {
-      // Asking twice for one call must not run it twice.
-      const work = running.get(call.id) ?? frame.track(() => start(call));
-      running.set(call.id, work);
-      return work;
-    }),
-  );
+  const works = open.map((call) => {
+    // Asking twice for one call must not run it twice.
+    const work = running.get(call.id) ?? frame.track(start(call));
+    running.set(call.id, work);
+    return work;
+  });
+  await (works.length === 1 ? works[0] : Promise.all(works));
   return calls.map((call) => call.result ?? frame.pause());
 }
 

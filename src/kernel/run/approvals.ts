@@ -1,8 +1,9 @@
 // Whether a call may run: its arguments must be valid, and a person must have agreed if a rule says so.
 
+import { andThen } from "../base/async.ts";
 import { jsonForm } from "../base/json.ts";
 import type { Pending } from "../contracts/result.ts";
-import { check, jsonOf } from "../contracts/schema.ts";
+import { type Checked, check, jsonOf } from "../contracts/schema.ts";
 import type { Tool } from "../contracts/tool.ts";
 import type { Entry } from "../journal/format.ts";
 import type { CallRecord } from "../journal/run-record.ts";
@@ -22,12 +23,14 @@ export interface Admission {
 }
 
 /** The message of what this throws is shown to the model in place of a result. */
-export async function admit(frame: Frame, call: CallRecord): Promise<Admission> {
+export function admit(frame: Frame, call: CallRecord): Admission | Promise<Admission> {
+  return andThen(validInput(frame, findTool(frame, call), call), (valid) => withNeeds(frame, call, valid));
+}
+
+function withNeeds(frame: Frame, call: CallRecord, valid: Admission): Admission | Promise<Admission> {
   const { record, host, job } = frame.stretch;
   const { decision, started } = call;
-  const tool = findTool(frame, call);
-  const valid = await validInput(frame, tool, call);
-  const { input } = valid;
+  const { tool, input } = valid;
 
   if (started && !tool.steps && typeof tool.idempotent === "function" && !tool.idempotent(input as never))
     throw new Error(UNKNOWN_OUTCOME);
@@ -42,9 +45,10 @@ export async function admit(frame: Frame, call: CallRecord): Promise<Admission> 
     return { ...valid, background: true };
   if (!tool.run && !tool.steps) return { ...valid, needs: "answer" };
 
+  if (!rule) return valid;
+  const asks = typeof rule === "function" ? rule(input as never, frame.callContext) : rule;
   // A rule that forgets to return must not wave the call through.
-  const asks = typeof rule === "function" ? ((await rule(input as never, frame.callContext)) ?? true) : rule;
-  return asks ? { ...valid, needs: "approval" } : valid;
+  return andThen(asks, (given) => ((given ?? true) ? { ...valid, needs: "approval" } : valid));
 }
 
 function findTool(
@@ -67,18 +71,18 @@ function findTool(
   return tool;
 }
 
-async function validInput({ stretch }: Frame, tool: Tool, call: CallRecord): Promise<Admission> {
+function validInput({ stretch }: Frame, tool: Tool, call: CallRecord): Admission | Promise<Admission> {
   const { validate, mend } = stretch.host.setup;
-  // The stored input is part of the history, so the tool gets a copy.
-  let checked = await check(tool.input, jsonForm(call.input), validate);
-  let mended: unknown;
-  if (checked.problem !== undefined && mend) {
-    mended = mend(jsonForm(call.input), jsonOf(tool.input));
-    checked = await check(tool.input, jsonForm(mended), validate);
+  function admitted({ value, problem }: Checked, mended?: unknown): Admission {
+    if (problem !== undefined) throw new Error(`Invalid arguments for ${tool.name}: ${problem}`);
+    return { tool, mended, input: tool.normalize ? tool.normalize(value) : value };
   }
-  if (checked.problem !== undefined)
-    throw new Error(`Invalid arguments for ${tool.name}: ${checked.problem}`);
-  return { tool, mended, input: tool.normalize ? tool.normalize(checked.value) : checked.value };
+  // The stored input is part of the history, so the tool gets a copy.
+  return andThen(check(tool.input, jsonForm(call.input), validate), (checked) => {
+    if (checked.problem === undefined || !mend) return admitted(checked);
+    const mended = mend(jsonForm(call.input), jsonOf(tool.input));
+    return andThen(check(tool.input, jsonForm(mended), validate), (again) => admitted(again, mended));
+  });
 }
 
 /** The event that asks a person about a call. */

@@ -106,5 +106,5 @@ export async function mapBranches<Item, T>(
       throw error;
     }
   };
-  return Promise.all(items.map((item, index) => group.track(() => slot(() => runItem(item, index)))));
+  return Promise.all(items.map((item, index) => group.track(slot(() => runItem(item, index)))));
 }

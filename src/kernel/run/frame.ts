@@ -43,6 +43,9 @@ export class Frame implements Source {
   #closed = false;
   #active = 0;
   #onIdle = ignore;
+  readonly #untrack = () => {
+    if (--this.#active === 0) this.#onIdle();
+  };
 
   constructor(stretch: Stretch, scope: string, setting: Setting) {
     this.stretch = stretch;
@@ -104,13 +107,11 @@ export class Frame implements Source {
     return race(work, signal);
   }
 
-  async track<T>(work: () => Promise<T>): Promise<T> {
+  /** Keeps the scope from ending before `work` has. */
+  track<T>(work: Promise<T>): Promise<T> {
     this.#active++;
-    try {
-      return await work();
-    } finally {
-      if (--this.#active === 0) this.#onIdle();
-    }
+    work.then(this.#untrack, this.#untrack);
+    return work;
   }
 
   /** Runs the scope's body, and ends only when all that it started has ended or paused. */

@@ -1,6 +1,6 @@
 // Asking a model, within the limits. This is the only place where a call that failed is tried again.
 
-import { ignore, later, race } from "../base/async.ts";
+import { ignore, isPromise, later, race } from "../base/async.ts";
 import { coded, failureOf } from "../base/errors.ts";
 import type { Retry } from "../contracts/events.ts";
 import type { Model, ModelRequest, Reply } from "../contracts/model.ts";
@@ -42,7 +42,8 @@ export async function generate(
         show?.(delta);
       });
       const reply = checked(await frame.race(answer));
-      return stream ? await frame.race(stream.close(reply)) : reply;
+      const seen = stream ? frame.race(stream.close(reply)) : reply;
+      return isPromise(seen) ? await seen : seen;
     } catch (cause) {
       stretch.refund();
       stretch.check();

@@ -1,5 +1,6 @@
 // One call to the model, as the plugins see it: from fitting its request to having its reply.
 
+import { andThen } from "../base/async.ts";
 import { coded, SeleError } from "../base/errors.ts";
 import type { ContextSize } from "../contracts/events.ts";
 import type { StoredFiles } from "../contracts/files.ts";
@@ -75,9 +76,14 @@ export class Call implements ModelCall {
     return this.history.prefix ? { note: this.note } : { preface: this.note };
   }
 
-  async fit(overflowed: boolean): Promise<void> {
-    for (const plugin of this.#frame.stretch.host.setup.having.fit)
-      this.size = (await plugin.fit?.(this, overflowed)) ?? this.size;
+  /** It gives a promise only if a plugin does. */
+  fit(overflowed: boolean, from = 0): void | Promise<void> {
+    const plugin = this.#frame.stretch.host.setup.having.fit[from];
+    if (!plugin) return;
+    return andThen(plugin.fit?.(this, overflowed), (size) => {
+      this.size = size ?? this.size;
+      return this.fit(overflowed, from + 1);
+    });
   }
 
   /** The model's reply, after whatever the plugins can do about a failure or a refusal. */
@@ -85,7 +91,7 @@ export class Call implements ModelCall {
     await this.fit(overflowed);
     let reply: Reply;
     try {
-      reply = await this.attempt([]);
+      reply = await this.#attempt([]);
     } catch (cause) {
       this.#frame.stretch.check();
       if (!overflowed && (cause as SeleError).code === "context_overflow") return this.reply(true);
@@ -136,6 +142,20 @@ export class Call implements ModelCall {
   }
 
   async request(changes: readonly PluginEvent[]): Promise<ModelRequest> {
+    return this.#requestAfter(changes);
+  }
+
+  async attempt(changes: readonly PluginEvent[]): Promise<Reply> {
+    return this.#attempt(changes);
+  }
+
+  #attempt(changes: readonly PluginEvent[]): Reply | Promise<Reply> {
+    return andThen(this.#requestAfter(changes), (request) =>
+      generate(this.#frame, this.model, request, this.stream),
+    );
+  }
+
+  #requestAfter(changes: readonly PluginEvent[]): ModelRequest | Promise<ModelRequest> {
     const { system, tools, output, prefix } = this.#preamble;
     const changed = changes.length ? this.history.copy() : this.history;
     for (const change of changes) changed.change(change);
@@ -143,11 +163,9 @@ export class Call implements ModelCall {
       this.preface ? [system, this.preface].filter(Boolean).join("\n\n") : system,
       withNote(changed.sendable(prefix), this.told.note),
     );
-    return pass(this.#frame.stretch.host.setup, "request", Object.assign(usual, { tools, output }), this);
-  }
-
-  async attempt(changes: readonly PluginEvent[]): Promise<Reply> {
-    return await generate(this.#frame, this.model, await this.request(changes), this.stream);
+    usual.tools = tools;
+    usual.output = output;
+    return pass(this.#frame.stretch.host.setup, "request", usual, this);
   }
 
   async ask(

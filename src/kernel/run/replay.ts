@@ -36,7 +36,7 @@ export function attempt<T>(
     return error;
   };
 
-  return frame.track(async () => {
+  async function run(): Promise<T> {
     const stored = stretch.record.failures.get(path) ?? stretch.record.steps.get(path);
     if (stored && kindOf(stored) !== kind)
       stretch.fail(replayMismatch(`the step "${kindOf(stored)}"`, `"${kind}"`));
@@ -58,5 +58,6 @@ export function attempt<T>(
       });
       throw blame(error);
     }
-  });
+  }
+  return frame.track(run());
 }

@@ -41,10 +41,12 @@ export class ReplyStream {
       if (delta.type === "reset") [place, last] = [-1, undefined];
       if (delta.type !== "tool-input")
         return this.emit(delta.type === "reset" ? { type: "reset" } : { type: delta.type, text: delta.text });
-      const { name, text, id } = delta;
+      const { name, text, id = "" } = delta;
       place = delta.index ?? place + Number(last !== (id || name));
       last = id || name;
-      this.emit({ type: "tool_input", id: this.idOf(place, id), name, text });
+      const given = this.idOf(place, id);
+      this.#ids.set(`${place} ${id}`, given);
+      this.emit({ type: "tool_input", id: given, name, text });
     };
     const { having } = this.#frame.stretch.host.setup;
     return having.stream.reduceRight((next, plugin) => plugin.stream?.(next, this.#call) ?? next, show);
@@ -56,9 +58,7 @@ export class ReplyStream {
 
   /** The id of the call at a place in the reply. The provider's is kept if it is legal and new to the thread. */
   idOf(place: number, wanted = ""): string {
-    const id =
-      this.#ids.get(`${place} ${wanted}`) ?? this.#ids.get(`${place} `) ?? newCallId(this.#frame, wanted);
-    this.#ids.set(`${place} ${wanted}`, id);
-    return id;
+    const streamed = this.#ids.size && (this.#ids.get(`${place} ${wanted}`) ?? this.#ids.get(`${place} `));
+    return streamed || newCallId(this.#frame, wanted);
   }
 }

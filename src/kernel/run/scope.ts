@@ -157,31 +157,32 @@ function wholeTurn({ content, stop }: Recorded<"reply">): Turn {
 }
 
 /** A call outside the conversation. */
-export function callTool(frame: Frame, name: string, input: unknown): Promise<Observation> {
+export const callTool = (frame: Frame, name: string, input: unknown): Promise<Observation> =>
+  frame.track(observe(frame, name, input));
+
+async function observe(frame: Frame, name: string, input: unknown): Promise<Observation> {
   const { record, host } = frame.stretch;
   const { raced } = frame.numbers;
-  return frame.track(async () => {
-    const { call } = await takeStep<"tool_call">(
-      frame,
-      `tool_call ${name}`,
-      (step) =>
-        frame.append([
-          { type: "tool_call", step, raced, call: { type: "tool-call", id: newCallId(frame), name, input } },
-        ]),
-      input,
-    );
-    const [result] = (await act(frame, [call], createScope)) as [Recorded<"tool_result">];
-    const text = textOf(result.content);
-    // An evicted result's file is the event just before it, and its text follows a one-letter mark.
-    const whole = result.evicted ? (await host.journal.blob(result.seq - 1)).slice(1) : text;
-    const files = jsonForm(result.content.filter(({ type }) => type === "file"));
-    return {
-      text: text + editNote(record.calls.get(call.id) as CallRecord),
-      value: "value" in result ? jsonForm(result.value) : result.json ? JSON.parse(whole) : whole,
-      isError: result.isError ?? false,
-      ...(files.length && { files }),
-    };
-  });
+  const { call } = await takeStep<"tool_call">(
+    frame,
+    `tool_call ${name}`,
+    (step) =>
+      frame.append([
+        { type: "tool_call", step, raced, call: { type: "tool-call", id: newCallId(frame), name, input } },
+      ]),
+    input,
+  );
+  const [result] = (await act(frame, [call], createScope)) as [Recorded<"tool_result">];
+  const text = textOf(result.content);
+  // An evicted result's file is the event just before it, and its text follows a one-letter mark.
+  const whole = result.evicted ? (await host.journal.blob(result.seq - 1)).slice(1) : text;
+  const files = jsonForm(result.content.filter(({ type }) => type === "file"));
+  return {
+    text: text + editNote(record.calls.get(call.id) as CallRecord),
+    value: "value" in result ? jsonForm(result.value) : result.json ? JSON.parse(whole) : whole,
+    isError: result.isError ?? false,
+    ...(files.length && { files }),
+  };
 }
 
 /** Pauses, unless the signal has come or the time is up. The thread's alarm ends the wait, and resumes the run. */
@@ -195,7 +196,6 @@ async function wait(frame: Frame, ms: number, signal?: string): Promise<unknown>
   );
   const { id } = event;
   const alone = { waiting: new Map([[id, event]]), asking: new Map() };
-  if (!record.woken.has(id))
-    await frame.track(() => frame.append(() => waitEnds(host.journal.history, alone)));
+  if (!record.woken.has(id)) await frame.track(frame.append(() => waitEnds(host.journal.history, alone)));
   return record.woken.has(id) ? jsonForm(record.woken.get(id)) : frame.pause();
 }

@@ -17,12 +17,7 @@ const REPEATING =
   "You keep making the same call and getting the same result. Try something else, or answer now.";
 
 export async function think(frame: Frame, preamble: Preamble): Promise<Recorded<"reply">> {
-  const reply = await takeStep(frame, "reply", async (step) => {
-    for (;;) {
-      const event = await nextReply(frame, preamble, step);
-      if (event.step !== undefined) return event;
-    }
-  });
+  const reply = await takeStep(frame, "reply", (step) => nextReply(frame, preamble, step));
   if (reply.stop === "refusal")
     throw new SeleError("model_refused", reply.refusal ?? "The model declined to answer.");
   return reply;
@@ -80,7 +75,8 @@ async function nextReply(frame: Frame, preamble: Preamble, step: StepId): Promis
     return call.emitted.length ? [...call.changesAbove(), ...call.emitted, entry] : [entry];
   }
   // Guidance may come from another process, and other branches may change the same messages, right up to the write.
-  return await frame.append(isLast || call.emitted.length ? commit : commit());
+  const event = await frame.append(isLast || call.emitted.length ? commit : commit());
+  return event.step === undefined ? nextReply(frame, preamble, step) : event;
 }
 
 /** Guidance is for the main agent, in whichever scopes it is at work. */

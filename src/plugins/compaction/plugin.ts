@@ -1,6 +1,7 @@
 // Keeps requests inside the model's window: long results go to files, and old messages are summarised.
 
 import {
+  type ContextSize,
   checkOptions,
   demand,
   fileChange,
@@ -115,6 +116,51 @@ export function compaction(options: CompactionOptions = {}): Plugin {
     ];
   }
 
+  function sizeOf({ history, model, preamble }: ModelCall): ContextSize {
+    const limit = summarizeAt === Infinity ? undefined : Math.floor(Math.min(summarizeAt, ceilingOf(model)));
+    return { tokens: meterOf(history).measure(history, preamble), limit };
+  }
+
+  /** Summarises as much as it takes. It is `forced` when the provider has refused the request as too large. */
+  async function shrink(call: ModelCall, before: ContextSize, forced: boolean): Promise<ContextSize> {
+    const { history: conversation, model } = call;
+    const meter = meterOf(conversation);
+    const ceiling = ceilingOf(model);
+    let size = before;
+    const room = ceiling - meter.preamble;
+    const fits = forced ? Math.min(room, meter.from(0)) : room;
+    // Leave space to go on, and get under the threshold if the preamble alone is not over it.
+    const comfortable = Math.min(
+      fits / 2,
+      summarizeAt > meter.preamble ? summarizeAt - meter.preamble : Infinity,
+    );
+    const dropped = chooseCut(conversation.messages, meter, keepMessages, comfortable, fits * 0.85);
+    // One message is the task or the last summary, and gains nothing by being summarised unless it is too big.
+    if (room > 0 && (dropped > 1 || (dropped === 1 && (forced || size.tokens >= ceiling)))) {
+      try {
+        await call.store(...(await summary(call, dropped)));
+      } catch (error) {
+        const { code, rejected } = Object((error as SeleError).cause);
+        if (code !== "model_refused" && (!rejected || options.model)) throw error;
+        // The model will refuse this history as its summariser did, and that refusal can be repaired.
+        call.emit({
+          type: "warning",
+          code: "summary_refused",
+          message: messageOf((error as SeleError).cause),
+        });
+        return size;
+      }
+      size = sizeOf(call);
+    }
+    if (size.tokens > (model.contextWindow ?? Infinity)) {
+      throw new SeleError(
+        "context_overflow",
+        `A request of ${size.tokens} tokens does not fit ${model.id}. Shorten the system prompt, or leave out tools.`,
+      );
+    }
+    return size;
+  }
+
   return {
     name: "compaction",
 
@@ -127,50 +173,13 @@ export function compaction(options: CompactionOptions = {}): Plugin {
           : Math.min(evictOver ?? Math.min(20_000, contextWindow / 8), contextWindow / 5 / calls),
     },
 
-    async fit(call, overflowed) {
-      // Attachments give way first, and that may be enough.
-      const forced = !(await fitAttachments(call, overflowed)) && overflowed;
-      const { history: conversation, model, preamble } = call;
-      const meter = meterOf(conversation);
-      const ceiling = ceilingOf(model);
-      const limit = summarizeAt === Infinity ? undefined : Math.floor(Math.min(summarizeAt, ceiling));
-      let tokens = meter.measure(conversation, preamble);
-      if (!forced && tokens < (limit ?? Infinity)) return { tokens, limit };
-
-      const room = ceiling - meter.preamble;
-      // The provider has just said that the history as it stands is too much.
-      const fits = forced ? Math.min(room, meter.from(0)) : room;
-      // Leave space to go on, and get under the threshold if the preamble alone is not over it.
-      const comfortable = Math.min(
-        fits / 2,
-        summarizeAt > meter.preamble ? summarizeAt - meter.preamble : Infinity,
-      );
-      const dropped = chooseCut(conversation.messages, meter, keepMessages, comfortable, fits * 0.85);
-      // One message is the task or the last summary, and gains nothing by being summarised unless it is too big.
-      if (room > 0 && (dropped > 1 || (dropped === 1 && (forced || tokens >= ceiling)))) {
-        try {
-          await call.store(...(await summary(call, dropped)));
-        } catch (error) {
-          const { code, rejected } = Object((error as SeleError).cause);
-          if (code !== "model_refused" && (!rejected || options.model)) throw error;
-          // The model will refuse this history as its summariser did, and that refusal can be repaired.
-          call.emit({
-            type: "warning",
-            code: "summary_refused",
-            message: messageOf((error as SeleError).cause),
-          });
-          return { tokens, limit };
-        }
-        tokens = meter.measure(conversation, preamble);
-      }
-      if (tokens > (model.contextWindow ?? Infinity)) {
-        throw new SeleError(
-          "context_overflow",
-          `A request of ${tokens} tokens does not fit ${model.id}. Shorten the system prompt, or leave out tools.`,
-        );
-      }
-      return { tokens, limit };
-    },
+    // Attachments give way first, and that may be enough.
+    fit: (call, overflowed) =>
+      fitAttachments(call, overflowed, (isRelieved) => {
+        const forced = overflowed && !isRelieved;
+        const size = sizeOf(call);
+        return forced || size.tokens >= (size.limit ?? Infinity) ? shrink(call, size, forced) : size;
+      }),
 
     reply({ usage }, call) {
       const { tokens } = call.size;

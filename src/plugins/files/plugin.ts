@@ -47,10 +47,7 @@ export function files(options: FilesOptions = {}): Plugin {
     tools: fileTools((path) => !isMounted(mounts, path)),
     files: (stored, owner) => openSession(stored, { ...mounts, [OWN]: stored.index }, owner),
     prompt: (tools) => tellOfMounts(mounts, tools),
-    async fit(call, overflowed) {
-      await fitAttachments(call, overflowed);
-      tellOfFiles(call);
-    },
+    fit: (call, overflowed) => fitAttachments(call, overflowed, () => tellOfFiles(call)),
     memory: sources.length ? remember : undefined,
   };
 }

@@ -63,7 +63,7 @@ export class Records {
   /** `value` must be an array, which is how its text is told from one with attachments. */
   encode(value: readonly unknown[], isLarge = false): Encoded {
     const plain = isLarge ? undefined : JSON.stringify(value);
-    if (plain && plain.length < MIN_ATTACHED)
+    if (plain && (plain.length < MIN_ATTACHED || !plain.includes('"data":"')))
       return { text: plain, put: [], stored: ignore, size: plain.length };
     return this.#encodeLarge(value);
   }

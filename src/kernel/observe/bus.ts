@@ -16,16 +16,18 @@ export function notify<T>(listener: (value: T) => unknown, value: T): void {
 }
 
 export class Bus {
-  readonly #emitter = new EventEmitter<Record<string, [ThreadEvent]>>();
+  /** Made for the first listener, so that a bus without any costs nothing for each token. */
+  #emitter?: EventEmitter<Record<string, [ThreadEvent]>>;
 
   on(type: string, listener: Listener): () => void {
     const guarded = (event: ThreadEvent) => notify(listener, event as never);
+    this.#emitter ??= new EventEmitter();
     this.#emitter.on(type, guarded);
-    return () => void this.#emitter.off(type, guarded);
+    return () => void this.#emitter?.off(type, guarded);
   }
 
   emit(event: ThreadEvent): void {
-    this.#emitter.emit(event.type, event);
-    this.#emitter.emit("*", event);
+    this.#emitter?.emit(event.type, event);
+    this.#emitter?.emit("*", event);
   }
 }

@@ -95,6 +95,20 @@ describe("a tool's changes are checked when they are stored", () => {
     await createAgent({ model, tools: [count] }).run("Go.");
     expect(lastResults(model).map(({ text }) => text)).toEqual(["1", "2", "3"]);
   });
+
+  test("an update that a tool starts after its timeout is not kept, and holds up no other", async () => {
+    const [late, updated] = [gate(), gate()];
+    const add = (word) => (_, context) => context.files.update("/log", (log = "") => log + word);
+    const slow = (...args) => late.opened.then(() => add("late")(...args)).then(updated.open);
+    const model = scriptedModel([calls(call("slow")), "Gave up.", calls(call("quick")), "Done."]);
+    const tools = [simple("slow", slow, { timeout: 5 }), simple("quick", add("quick"))];
+    const thread = createAgent({ model, tools }).thread("t");
+    await thread.run("Go.");
+    late.open();
+    await updated.opened;
+    await thread.run("Again.");
+    expect(await thread.files.read("/log")).toBe("quick");
+  });
 });
 
 describe("one failure takes nothing with it", () => {

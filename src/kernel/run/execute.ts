@@ -39,7 +39,12 @@ export async function execute(batch: Batch, call: CallRecord, { tool, input }: A
   /** Keeps progress in order while plugins look at it. */
   let shown: unknown;
   const access = new FileAccess(frame);
-  const context: ToolContext = access.context({
+  const context: ToolContext = {
+    threadId: stretch.host.address.threadId,
+    owner: stretch.host.address.owner,
+    context: stretch.context,
+    agent: frame.agent,
+    files: access.files,
     signal,
     budget,
     idempotencyKey: `${stretch.record.start.key}-${id}`,
@@ -51,7 +56,7 @@ export async function execute(batch: Batch, call: CallRecord, { tool, input }: A
       else shown = Promise.all([seen, shown]).then(([data]) => show(data), ignore);
     },
     emit: (event: Parameters<ToolContext["emit"]>[0]) => void events.push(checkEmitted(event)),
-  });
+  };
 
   function takeSteps(): Promise<unknown> {
     const options = { history: false, ...tool.branch?.(input) };
@@ -79,7 +84,7 @@ export async function execute(batch: Batch, call: CallRecord, { tool, input }: A
     }
     const kept = events.length ? await screenEmitted(frame, events) : events;
     await storeResult(batch, call, tool, result, (entries) =>
-      access.commit([...kept, ...entries]).catch((error) => {
+      access.commit(kept.length ? [...kept, ...entries] : entries).catch((error) => {
         if (stretch.lost || error === stretch.fatal) throw error;
         return frame.append([
           errorResult(id, `${tool.name} ran, but its changes to files were not kept. ${messageOf(error)}`),

@@ -85,7 +85,8 @@ function createScope(frame: Frame): Scope {
       const { value } = await takeStep<"record">(frame, `record ${name}`, async (step) => {
         const access = new FileAccess(frame);
         try {
-          const given = await frame.race(work(access.context({ signal: frame.setting.signal })));
+          const context = { ...frame.callContext, files: access.files, signal: frame.setting.signal };
+          const given = await frame.race(work(context));
           const value = await frame.screen("step", given);
           return await access.commit([
             { type: "record", step, name, value, raced, next: frame.numbers.next },

@@ -135,6 +135,19 @@ describe("a thread that is opened with its latest turns", () => {
     }
   });
 
+  test("keeps the todos of a turn that it left out, when a later one is rewound", async () => {
+    const store = memoryStore();
+    const todos = [{ task: "Pack", status: "pending" }];
+    const thread = open(store).thread("t");
+    await thread.run(`write_todos ${JSON.stringify({ todos })}`);
+    for (let n = 0; n < 30; n++) await thread.run(`Turn ${n}.${filler}`);
+    const recent = open(store).thread("t", { turns: 1 });
+    const { earlier, messages } = await recent.load();
+    expect(earlier).toBeGreaterThan(0);
+    await recent.rewind(messages.at(-2).seq);
+    expect(recent.state.todos).toEqual(todos);
+  });
+
   test("pages back, and is whole for a handle that does not ask for less", async () => {
     const { store, thread } = await chat(150);
     const agent = open(store);

@@ -52,6 +52,22 @@ describe("a rewind", () => {
     await expect(thread.rewind(before.messages[2].seq)).rejects.toMatchObject({ code: "invalid_input" });
   });
 
+  test("changes no earlier state, not even one whose messages have yet to be read", async () => {
+    const thread = createAgent({ model: echo() }).thread("t");
+    const states = [];
+    for (const text of ["One.", "Two."]) {
+      await thread.run(text);
+      states.push(thread.state);
+      await thread.run("Wrong.");
+      await thread.rewind(thread.state.messages[0].seq);
+    }
+    await thread.run("Three.");
+    expect(states.map(texts)).toEqual([
+      ["One.", "re: One."],
+      ["Two.", "re: Two."],
+    ]);
+  });
+
   test("takes the todos back to what they were, and many in a row read back the same", async () => {
     const model = scriptedModel((request) => {
       const task = lastText(request);

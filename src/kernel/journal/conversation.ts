@@ -30,7 +30,9 @@ export class Conversation {
   seq = 0;
 
   #calls: ToolCall[] = [];
-  #results = new Map<string, ToolResult>();
+  /** Has the id of each of those calls, with its result once that has come. */
+  #results = new Map<string, ToolResult | undefined>();
+  #unanswered = 0;
   #held: Message[] = [];
   /** The calls and results of the last two turns, in pieces, since joining them would copy every image. */
   #recentTurns: string[][] = [];
@@ -65,6 +67,8 @@ export class Conversation {
     this.closeTurn();
     if (message.content.length) this.messages.push(message);
     this.#calls = callsOf(message.content);
+    for (const { id } of this.#calls) this.#results.set(id, undefined);
+    this.#unanswered = this.#calls.length;
     this.unfinished = false;
   }
 
@@ -85,13 +89,14 @@ export class Conversation {
   }
 
   awaits(id: string): boolean {
-    return this.#calls.some((call) => call.id === id);
+    return this.#results.has(id);
   }
 
   addResult({ id, content, isError }: Recorded<"tool_result">): void {
     if (!this.awaits(id)) return;
+    if (!this.#results.get(id)) this.#unanswered--;
     this.#results.set(id, toolResult(id, content, isError));
-    if (this.#results.size === this.#calls.length) this.closeTurn();
+    if (!this.#unanswered) this.closeTurn();
   }
 
   /** Answers the last reply's calls in one message, in call order, whether or not they all ran. */

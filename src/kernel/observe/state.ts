@@ -47,8 +47,6 @@ export function summaryOf(state: ThreadState): StateSummary {
 export class StateFold {
   summary: Summary = { status: "idle", todos: [], plan: [], trials: [], tree: [] };
   lasting: Pick<ThreadState, "usage" | "title" | "meta"> = { usage: noUsage() };
-  /** It only grows. A rewind makes it a new array. */
-  messages: Shown[] = [];
   readonly calls = new Table<RunningCall>();
   readonly pending = new Table<Pending>();
   readonly waits = new Table<Wait>();
@@ -56,17 +54,25 @@ export class StateFold {
   readonly jobs = new Table<Job>();
   /** The calls that were under way when their run or job paused. They go on when it does. */
   readonly #parked = new Table<RunningCall>();
+  /** The events that no rewind has taken back, and those of them that set the todos. */
   #kept: DurableEvent[] = [];
+  #keptTodos: DurableEvent[] = [];
+  #messages: Shown[] = [];
+  #isLent = false;
+
+  /** The array that it gives only grows. A rewind goes on with a copy. */
+  lendMessages(): readonly Shown[] {
+    this.#isLent = true;
+    return this.#messages;
+  }
 
   apply(event: DurableEvent): void {
     this.#kept.push(event);
+    if (event.type === "todos" && isMain(event)) this.#keptTodos.push(event);
     this.#track(event);
-    Object.assign(
-      this.summary,
-      foldRun(event) ?? (event.agent === MAIN && !event.job && foldStructure(this.summary, event)),
-    );
+    Object.assign(this.summary, foldRun(event) ?? (isMain(event) && foldStructure(this.summary, event)));
     const message = !event.scope && messageIn(event);
-    if (message) this.messages.push({ ...message, seq: event.seq });
+    if (message) this.#messages.push({ ...message, seq: event.seq });
   }
 
   /** Starts from a state, in place of the events that led to it. */
@@ -86,7 +92,8 @@ export class StateFold {
     const past = new StateFold();
     for (const event of events) past.apply(event);
     this.#kept = [...past.#kept, ...this.#kept];
-    this.messages = [...past.messages, ...this.messages];
+    this.#keptTodos = [...past.#keptTodos, ...this.#keptTodos];
+    this.#messages = [...past.#messages, ...this.#messages];
   }
 
   /** Keeps the lists of what is open, and what outlasts a rewind. */
@@ -159,16 +166,18 @@ export class StateFold {
     for (const table of [this.calls, this.#parked, this.pending, this.waits]) table.take(job);
   }
 
+  /** It looks only at the end of the thread, since opening one goes through all of its rewinds. */
   #rewind(from: number): void {
+    if (this.#isLent) this.#messages = this.#messages.slice();
+    this.#isLent = false;
     const kept = this.#kept;
-    kept.length = kept.findLastIndex(({ seq }) => seq < from) + 1;
+    for (const list of [kept, this.#keptTodos, this.#messages])
+      list.length = list.findLastIndex(({ seq }) => seq < from) + 1;
+
     // Only the todos and the size of the context come from before the latest run.
-    const last = (type: string) =>
-      kept.findLastIndex((each) => each.type === type && each.agent === MAIN && !each.job);
+    const last = (type: string) => kept.findLastIndex((each) => each.type === type && isMain(each));
     const start = Math.max(0, last("run_start"));
-    const earlier = [last("todos"), last("reply")].flatMap((index) =>
-      index < start ? (kept[index] ?? []) : [],
-    );
+    const earlier = [this.#keptTodos.at(-1) ?? [], kept[last("reply")] ?? []].flat();
     const past = new StateFold();
     for (const event of [...earlier, ...kept.slice(start)]) if (!event.job) past.apply(event);
     this.#close();
@@ -176,9 +185,10 @@ export class StateFold {
     this.waits.put(past.waits.all);
     this.#parked.put([...past.calls.all, ...past.#parked.all]);
     this.summary = past.summary;
-    this.messages = this.messages.filter(({ seq }) => seq < from);
   }
 }
+
+const isMain = ({ agent, job }: DurableEvent): boolean => agent === MAIN && !job;
 
 function foldRun(event: DurableEvent): Partial<Summary> | undefined {
   const running = { status: "running", result: undefined, error: undefined } as const;

@@ -140,7 +140,7 @@ export class View {
     if (!this.loaded) status = "loading";
     if (this.#loadError) status = "failed";
     const events = this.#eventsNow(this.events);
-    const messages = this.#messagesNow(fold.messages);
+    const messages = this.#messagesNow(fold.lendMessages());
     const earlier = this.seq - this.events.length;
     this.#state = {
       get events() {

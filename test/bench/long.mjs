@@ -1,7 +1,7 @@
 // What a thread costs as it grows. Each case is measured at two sizes, the second ten times the first.
 import { createHandler } from "../../dist/entries/http.js";
 import { createAgent, memoryStore, tool } from "../../dist/index.js";
-import { figure, table, time } from "./report.mjs";
+import { figure, median, table, time } from "./report.mjs";
 import { RESULT, TOOL } from "./workload.mjs";
 
 const say = (text) => ({ content: [{ type: "text", text }], stop: "end" });
@@ -95,7 +95,7 @@ async function parallelCalls(count) {
   const prepare = () =>
     createAgent({ model, store, tools: [lookup], compaction: { summarizeAt: Infinity } }).thread("t");
   await prepare().run("Go.");
-  return time((thread) => thread.load(), { prepare });
+  return () => prepare().load();
 }
 
 async function nesting(depth) {
@@ -135,9 +135,26 @@ async function retries(count) {
     await thread.run(`${n}`);
     if (n % 10 === 9) await thread.rewind(thread.state.messages.at(-2).seq);
   }
-  return time((thread) => thread.load(), { prepare });
+  return () => prepare().load();
 }
 
+/**
+ * The time of each piece of work, in milliseconds. They take turns, since a cold start or a busy moment that met only
+ * the small one would hide a growth that is worse than linear.
+ */
+async function timeInTurns(works) {
+  const times = works.map(() => []);
+  const tenTimes = async (work) => {
+    for (let n = 0; n < 10; n++) await work();
+  };
+  for (let round = 0; round < 21; round++) {
+    for (const [index, work] of works.entries())
+      times[index].push((await time(() => tenTimes(work), { rounds: 1 })) / 10);
+  }
+  return times.map(median);
+}
+
+/** A case in "ms" gives the work to be timed, and any other gives its figure. */
 const CASES = [
   ["Read for one more message, after this many turns", turns, 500, "MB"],
   ["The same after this many photos of 1.5 MB", photos, 4, "MB"],
@@ -151,7 +168,8 @@ const CASES = [
 export async function long() {
   const rows = [];
   for (const [name, measure, size, unit] of CASES) {
-    const [small, large] = [await measure(size), await measure(size * 10)];
+    const both = [await measure(size), await measure(size * 10)];
+    const [small, large] = unit === "ms" ? await timeInTurns(both) : both;
     const at = (count, value) => `${count.toLocaleString("en")}: ${figure(value, unit)}`;
     rows.push([name, at(size, small), at(size * 10, large), figure(large / small, "×")]);
   }

@@ -147,6 +147,13 @@ const CHECKS: Record<string, Check> = {
     same([await store.get(at("head")), await store.get(at("record"))], ["first", "first"], "The values");
   },
 
+  // As when a wrapper renames the keys of `put` and `expect`, and passes the rest of the batch on.
+  async "keeps to expect when unique is none of the keys"(store, at) {
+    const append = (mark: string) =>
+      store.write({ put: [[at("head"), mark]], expect: [at("head"), undefined], unique: at("other") });
+    same([await append("first"), await append("second")], [true, false], "The answers to two writes");
+  },
+
   async "lets one of many racing writers win"(store, at) {
     for (const [round, size] of [10, 100_000].entries()) {
       const expected = await store.get(at("head"));

@@ -13,7 +13,9 @@ const nameOf = (error: unknown): string => (error as Error | undefined)?.name ??
 /** Settles only when the transaction has ended, so that success means stored and failure means rolled back. */
 function applyBatch(objects: IDBObjectStore, batch: Batch): Promise<boolean> {
   const { transaction } = objects;
-  const { expect, unique } = batch;
+  const { expect, put = [] } = batch;
+  // A wrapper that renames keys may not know of the hint, which then names none of them.
+  const unique = put.find(([key]) => key === batch.unique)?.[0];
   return new Promise((resolve, reject) => {
     transaction.oncomplete = () => resolve(true);
     transaction.onabort = () => {
@@ -33,7 +35,7 @@ function applyBatch(objects: IDBObjectStore, batch: Batch): Promise<boolean> {
     }
     try {
       for (const key of batch.delete ?? []) objects.delete(key);
-      for (const [key, value] of batch.put ?? []) objects[key === unique ? "add" : "put"](value, key);
+      for (const [key, value] of put) objects[key === unique ? "add" : "put"](value, key);
       // `add` fails by itself if the key is taken, so there is no answer to wait for. If the transaction has been
       // aborted by then, `onabort` tells.
       if (unique)

@@ -8,7 +8,7 @@ export interface Batch {
   expect?: [key: string, value: string | undefined];
   /**
    * A hint that a store may ignore. While the writer still has its lock, `expect` holds exactly if this key of `put`
-   * is absent. A store whose locks cannot be lost may check that instead.
+   * is absent. A store whose locks cannot be lost may check that instead, if `put` does have the key.
    */
   unique?: string;
 }

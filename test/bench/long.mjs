@@ -148,8 +148,11 @@ async function timeInTurns(works) {
     for (let n = 0; n < 10; n++) await work();
   };
   for (let round = 0; round < 21; round++) {
-    for (const [index, work] of works.entries())
+    for (const [index, work] of works.entries()) {
       times[index].push((await time(() => tenTimes(work), { rounds: 1 })) / 10);
+      // A weak reference keeps its thread alive until the task ends.
+      await new Promise(setImmediate);
+    }
   }
   return times.map(median);
 }

@@ -7,7 +7,7 @@ import { runnerImport } from "vite";
 import { scriptedModel } from "../../dist/entries/testing.js";
 import { createAgent, memoryStore } from "../../dist/index.js";
 import { loopAgent } from "./peers/sele.mjs";
-import { figure, table, time } from "./report.mjs";
+import { figure, median, table, time } from "./report.mjs";
 import { RESULT } from "./workload.mjs";
 
 const count = (value) => value.toLocaleString("en");
@@ -70,9 +70,14 @@ async function indexedDb() {
       rows.push([`Time per step on IndexedDB, over ${count(steps)} steps`, figure(run / steps, "ms")]);
       rows.push([`Opening ${count(steps)} steps from IndexedDB`, figure(open, "ms")]);
     }
-    const { floor, ratio } = await page.evaluate(() => window.app.againstFloor(200, 15));
-    rows.push(["Three bare IndexedDB writes", figure(floor, "ms")]);
-    rows.push(["A step on IndexedDB, against those writes", figure(ratio, "×")]);
+    const runs = [];
+    for (let run = 0; run < 5; run++)
+      runs.push(await page.evaluate((name) => window.app.againstFloor(2000, name), `floor-${run}`));
+    rows.push(["Three bare IndexedDB writes", figure(median(runs.map(({ floor }) => floor)), "ms")]);
+    rows.push([
+      "A step on IndexedDB, against those writes",
+      figure(median(runs.map(({ ratio }) => ratio)), "×"),
+    ]);
     return rows;
   } finally {
     await browser.close();

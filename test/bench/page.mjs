@@ -2,7 +2,7 @@
 import { createStore, set } from "idb-keyval";
 import { indexedDbStore } from "../../dist/entries/indexeddb.js";
 import { loopAgent } from "./peers/sele.mjs";
-import { median, time } from "./report.mjs";
+import { time } from "./report.mjs";
 import { RESULT } from "./workload.mjs";
 
 export async function measure(steps) {
@@ -17,23 +17,21 @@ export async function measure(steps) {
 
 /** About as long as a step's three records: the reply, the start of the call, and its result. */
 const RECORDS = ["r".repeat(400), "s".repeat(150), RESULT + "t".repeat(150)];
+const TURN = 20;
 
 /** A step against the least that it could cost: three transactions of one `put`, at the same, default, durability. */
-export async function againstFloor(steps, rounds) {
-  const [store, bare] = [indexedDbStore("steps"), createStore("floor", "floor")];
-  async function writeBare(round) {
-    for (let index = 0; index < steps * 3; index++) {
-      await set(`${round}/${String(index).padStart(9, "0")}`, RECORDS[index % 3], bare);
-    }
+export async function againstFloor(steps, name) {
+  const bare = createStore(`${name}-bare`, "bare");
+  let floor = 0;
+  // The two take turns every few steps, so that a busy moment slows both.
+  async function writeBare(step) {
+    if (step % TURN || step === steps) return;
+    const started = performance.now();
+    for (let index = step * 3; index < (step + TURN) * 3; index++)
+      await set(String(index).padStart(11, "0"), RECORDS[index % 3], bare);
+    floor += performance.now() - started;
   }
-  // The two take turns, so that a busy moment slows both.
-  const [floors, ratios] = [[], []];
-  for (let round = 0; round < rounds; round++) {
-    const thread = loopAgent(steps, store).agent.thread(String(round));
-    const run = await time(() => thread.run("Go."), { rounds: 1 });
-    const floor = await time(() => writeBare(round), { rounds: 1 });
-    floors.push(floor / steps);
-    ratios.push(run / floor);
-  }
-  return { floor: median(floors), ratio: median(ratios) };
+  const thread = loopAgent(steps, indexedDbStore(name), writeBare).agent.thread("bench");
+  const both = await time(() => thread.run("Go."), { rounds: 1 });
+  return { floor: floor / steps, ratio: (both - floor) / floor };
 }

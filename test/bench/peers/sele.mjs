@@ -2,12 +2,13 @@
 import { createAgent, memoryStore, tool } from "../../../dist/index.js";
 import { RESULT, TOOL, words } from "../workload.mjs";
 
-export function loopAgent(steps, store) {
+export function loopAgent(steps, store, beforeStep) {
   const counts = { steps: 0, calls: 0 };
   const model = {
     id: "scripted",
     async generate() {
       const n = counts.steps++;
+      if (beforeStep) await beforeStep(n);
       const call = { type: "tool-call", id: `call_${n}`, name: TOOL.name, input: { n } };
       return { content: [n < steps ? call : { type: "text", text: "Done." }], stop: "end" };
     },

@@ -30,9 +30,8 @@ export class Conversation {
   seq = 0;
 
   #calls: ToolCall[] = [];
-  /** Has the id of each of those calls, with its result once that has come. */
-  #results = new Map<string, ToolResult | undefined>();
-  #unanswered = 0;
+  #callIds = new Set<string>();
+  #results = new Map<string, ToolResult>();
   #held: Message[] = [];
   /** The calls and results of the last two turns, in pieces, since joining them would copy every image. */
   #recentTurns: string[][] = [];
@@ -67,8 +66,7 @@ export class Conversation {
     this.closeTurn();
     if (message.content.length) this.messages.push(message);
     this.#calls = callsOf(message.content);
-    for (const { id } of this.#calls) this.#results.set(id, undefined);
-    this.#unanswered = this.#calls.length;
+    for (const { id } of this.#calls) this.#callIds.add(id);
     this.unfinished = false;
   }
 
@@ -89,14 +87,13 @@ export class Conversation {
   }
 
   awaits(id: string): boolean {
-    return this.#results.has(id);
+    return this.#callIds.has(id);
   }
 
   addResult({ id, content, isError }: Recorded<"tool_result">): void {
     if (!this.awaits(id)) return;
-    if (!this.#results.get(id)) this.#unanswered--;
     this.#results.set(id, toolResult(id, content, isError));
-    if (!this.#unanswered) this.closeTurn();
+    if (this.#results.size === this.#calls.length) this.closeTurn();
   }
 
   /** Answers the last reply's calls in one message, in call order, whether or not they all ran. */
@@ -112,6 +109,7 @@ export class Conversation {
     this.messages.push({ role: "user", content });
     if (this.#held.length) this.messages.push(...this.#held.splice(0));
     this.#calls = [];
+    this.#callIds.clear();
     this.#results.clear();
 
     const isSame = (other: string[]) =>

@@ -1,6 +1,6 @@
 // Folds a journal into the tree of a timeline. Each event is read once, and touches only the nodes that it changes.
 
-import { MAIN, type Source, type Todo } from "../kernel/contracts/events.ts";
+import { isMain, MAIN, type Source, type Todo } from "../kernel/contracts/events.ts";
 import type { Part } from "../kernel/contracts/model.ts";
 import { callsOf, textOf, textPart } from "../kernel/contracts/parts.ts";
 import type { Recorded } from "../kernel/journal/format.ts";
@@ -71,7 +71,7 @@ export class Fold {
       case "wait_end":
         return this.waits.delete(event.id);
       case "todos":
-        return agent === MAIN && !event.job && Object.assign(run, { todos: event.todos });
+        return isMain(event) && Object.assign(run, { todos: event.todos });
       case "run_pause":
         return Object.assign(run, { halted: true });
       case "run_resume":

@@ -7,6 +7,9 @@ import type { Decision, Pending, Result, StopReason } from "./result.ts";
 /** The name of the agent that a thread's runs start with. */
 export const MAIN = "main";
 
+/** Whether an event comes from the run's own agent, and not from a subagent or a job. */
+export const isMain = ({ agent, job }: Source): boolean => agent === MAIN && !job;
+
 export interface Todo {
   task: string;
   status: "pending" | "in_progress" | "completed";

@@ -1,7 +1,7 @@
 // The observers' fold over a journal, which gives a thread's state. A local and a remote thread both use it.
 
 import { jsonForm } from "../base/json.ts";
-import { type DurableEvent, MAIN } from "../contracts/events.ts";
+import { type DurableEvent, isMain } from "../contracts/events.ts";
 import { userMessage } from "../contracts/parts.ts";
 import { addUsage, noUsage, type Pending, pendingOf, type Wait, waitOf } from "../contracts/result.ts";
 import type { InboxMessage, Job, RunningCall, ThreadState } from "../contracts/state.ts";
@@ -187,8 +187,6 @@ export class StateFold {
     this.summary = past.summary;
   }
 }
-
-const isMain = ({ agent, job }: DurableEvent): boolean => agent === MAIN && !job;
 
 function foldRun(event: DurableEvent): Partial<Summary> | undefined {
   const running = { status: "running", result: undefined, error: undefined } as const;

@@ -95,7 +95,7 @@ async function parallelCalls(count) {
   const prepare = () =>
     createAgent({ model, store, tools: [lookup], compaction: { summarizeAt: Infinity } }).thread("t");
   await prepare().run("Go.");
-  return () => prepare().load();
+  return prepare;
 }
 
 async function nesting(depth) {
@@ -135,29 +135,30 @@ async function retries(count) {
     await thread.run(`${n}`);
     if (n % 10 === 9) await thread.rewind(thread.state.messages.at(-2).seq);
   }
-  return () => prepare().load();
+  return prepare;
 }
 
 /**
- * The time of each piece of work, in milliseconds. They take turns, since a cold start or a busy moment that met only
- * the small one would hide a growth that is worse than linear.
+ * The time to open each thread, in milliseconds. They take turns, since a cold start or a busy moment that met only the
+ * small one would hide a growth that is worse than linear. So would timing the making of the agent.
  */
-async function timeInTurns(works) {
-  const times = works.map(() => []);
-  const tenTimes = async (work) => {
-    for (let n = 0; n < 10; n++) await work();
+async function timeOpening(makers) {
+  const samples = makers.map(() => []);
+  const openAll = async (threads) => {
+    while (threads.length) await threads.pop().load();
   };
   for (let round = 0; round < 21; round++) {
-    for (const [index, work] of works.entries()) {
-      times[index].push((await time(() => tenTimes(work), { rounds: 1 })) / 10);
+    for (const [index, makeThread] of makers.entries()) {
+      const prepare = () => [...times(10, makeThread)];
+      samples[index].push((await time(openAll, { prepare, rounds: 1 })) / 10);
       // A weak reference keeps its thread alive until the task ends.
       await new Promise(setImmediate);
     }
   }
-  return times.map(median);
+  return samples.map(median);
 }
 
-/** A case in "ms" gives the work to be timed, and any other gives its figure. */
+/** A case in "ms" gives a function that makes its thread, and any other gives its figure. */
 const CASES = [
   ["Read for one more message, after this many turns", turns, 500, "MB"],
   ["The same after this many photos of 1.5 MB", photos, 4, "MB"],
@@ -172,7 +173,7 @@ export async function long() {
   const rows = [];
   for (const [name, measure, size, unit] of CASES) {
     const both = [await measure(size), await measure(size * 10)];
-    const [small, large] = unit === "ms" ? await timeInTurns(both) : both;
+    const [small, large] = unit === "ms" ? await timeOpening(both) : both;
     const at = (count, value) => `${count.toLocaleString("en")}: ${figure(value, unit)}`;
     rows.push([name, at(size, small), at(size * 10, large), figure(large / small, "×")]);
   }

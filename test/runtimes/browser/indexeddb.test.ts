@@ -98,9 +98,13 @@ describe.skipIf(noChromium)("indexedDbStore in Chromium", () => {
     const page = await open();
     await storage(page, "overrideQuotaForOrigin", { quotaSize: 1e6 });
     const outcomes = await page.evaluate(async () => {
-      const { thread, codeOf } = app;
-      // Random, because Chromium compresses values.
-      const noise = Uint8Array.from({ length: 3e6 }, () => Math.random() * 256);
+      const { thread, codeOf, toBase64 } = app;
+      // Noise, because Chromium compresses values.
+      let seed = 1;
+      const noise = Uint8Array.from({ length: 3e6 }, () => {
+        seed = (seed * 48_271) % 2_147_483_647;
+        return seed % 256;
+      });
       const disk = app.openDesk({
         mounts: { "/": app.directoryFiles(await navigator.storage.getDirectory()) },
       }).files;
@@ -109,7 +113,7 @@ describe.skipIf(noChromium)("indexedDbStore in Chromium", () => {
       const attempts = [
         () => thread.files.write("/a", noise),
         () => thread.files.write("/memories/a", noise),
-        () => thread.run([{ type: "file", mediaType: "image/png", data: noise.join("") }]),
+        () => thread.run([{ type: "file", mediaType: "image/png", data: toBase64(noise) }]),
         () => disk.write("/a", noise),
         () => disk.write("/b", noise),
       ];

@@ -4,6 +4,7 @@ import { indexedDbStore } from "sele/indexeddb";
 import { relay, textOf } from "../../files/desk.ts";
 
 export { storeFiles } from "sele";
+export { toBase64 } from "sele/core";
 export { directoryFiles } from "sele/disk";
 export { indexedDbStore } from "sele/indexeddb";
 export { runCase } from "../../files/conformance.ts";

@@ -40,6 +40,14 @@ describe("bad input", () => {
     expect([thread.state.status, await dump(store)]).toEqual(["paused", before]);
   });
 
+  test.each([
+    ["data:text/csv;base64,YSxi", "not a data: URL"],
+    ["YSxiY", "cut short"],
+    ["a,b", "other characters"],
+  ])("such as the file data %s is refused with its cause", async (data, cause) => {
+    await expect(createAgent({ model: oneTurn() }).run(file({ data }))).rejects.toThrow(cause);
+  });
+
   test("keeps only the fields that a person may set", async () => {
     const thread = createAgent({ model: scriptedModel(["Hello."]) }).thread("t");
     await thread.run([

@@ -59,7 +59,8 @@ export function inputParts(input: Input): (TextPart | FilePart)[] {
     const { mediaType, name } = part;
     checkLabel("A file's mediaType", mediaType);
     checkLabel("A file's name", name ?? "");
-    demandInput(isBase64(body), "A file's data must be plain base64, not a data: URL.");
+    demandInput(!body.startsWith("data:"), "A file's data must be plain base64, not a data: URL.");
+    demandInput(isBase64(body), "A file's data is not base64: it is cut short, or has other characters.");
     return { type: "file", mediaType, data: body.replace(/\s/g, ""), name: name ?? undefined } as const;
   });
   demandInput(parts.some(hasContent), needed);

@@ -17,6 +17,7 @@ import * as z from "zod";
 import { blueprint, json, judgement, plan, replyFrom, situation } from "../strategies/kit.ts";
 import { faultyStore } from "../support/faulty-store.ts";
 import { call, calls, simple } from "../support/kit.ts";
+import { seeded } from "../support/seeded.ts";
 import { altering, file, isSummary, ofType, picky, refused, sent, text, warnings } from "./kit.ts";
 
 const prose = (words) => "word ".repeat(words);
@@ -255,14 +256,6 @@ describe.each([
 });
 
 describe("a thread can always go on", () => {
-  function seeded(seed) {
-    let state = seed * 2654435761;
-    return (below) => {
-      state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-      return (state >>> 8) % below;
-    };
-  }
-
   /** A random history, in which every part has a mark of its own. */
   async function randomThread(random) {
     const marks = [];

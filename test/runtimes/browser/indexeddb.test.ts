@@ -98,13 +98,10 @@ describe.skipIf(noChromium)("indexedDbStore in Chromium", () => {
     const page = await open();
     await storage(page, "overrideQuotaForOrigin", { quotaSize: 1e6 });
     const outcomes = await page.evaluate(async () => {
-      const { thread, codeOf, toBase64 } = app;
-      // Noise, because Chromium compresses values.
-      let seed = 1;
-      const noise = Uint8Array.from({ length: 3e6 }, () => {
-        seed = (seed * 48_271) % 2_147_483_647;
-        return seed % 256;
-      });
+      const { thread, codeOf, seeded, toBase64 } = app;
+      // Noise, because Chromium compresses values. The low bits would repeat every 65,536 draws.
+      const random = seeded(1);
+      const noise = Uint8Array.from({ length: 3e6 }, () => random(2 ** 24) >>> 16);
       const disk = app.openDesk({
         mounts: { "/": app.directoryFiles(await navigator.storage.getDirectory()) },
       }).files;

@@ -9,6 +9,7 @@ export { directoryFiles } from "sele/disk";
 export { indexedDbStore } from "sele/indexeddb";
 export { runCase } from "../../files/conformance.ts";
 export { codeOf, openDesk } from "../../files/desk.ts";
+export { seeded } from "../../support/seeded.ts";
 
 /** What happened in this tab since it loaded. */
 export const log = { modelCalls: 0, effects: 0, system: "", heard: "", text: "" };

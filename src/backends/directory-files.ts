@@ -48,6 +48,8 @@ export function directoryFiles(root: FileSystemDirectoryHandle): FileBackend {
     try {
       // The browser writes to a copy and swaps it in on `close`. A failed write discards the copy.
       const stream = await handle.createWritable();
+      // Take the room first: if it runs out during the write, Chromium may report only an AbortError.
+      await stream.truncate(bytes.length);
       await stream.write(bytes as Uint8Array<ArrayBuffer>);
       await stream.close();
     } catch (error) {

@@ -4,7 +4,7 @@ import { noChromium } from "../../support/chromium.ts";
 import { useTabs } from "./tabs.ts";
 
 describe.skipIf(noChromium)("files in Chromium", () => {
-  const { open } = useTabs();
+  const { open, storage } = useTabs();
 
   test.each(["the thread's own files", "storeFiles", "directoryFiles"])(
     "%s pass every case",
@@ -55,6 +55,25 @@ describe.skipIf(noChromium)("files in Chromium", () => {
       expect(await tabs[1].evaluate(() => globalThis.desk.files.read("/a"))).toBe("x".repeat(20));
     },
   );
+
+  test("a full quota is named even when the browser reports only a broken write", async () => {
+    const page = await open();
+    await storage(page, "overrideQuotaForOrigin", { quotaSize: 1e6 });
+    const outcomes = await page.evaluate(async () => {
+      // Chromium does this by itself, now and then.
+      const { write } = FileSystemWritableFileStream.prototype;
+      FileSystemWritableFileStream.prototype.write = function (data) {
+        return write.call(this, data).catch(() => Promise.reject(new DOMException("Broken.", "AbortError")));
+      };
+      const root = await navigator.storage.getDirectory();
+      const { files } = app.openDesk({ mounts: { "/": app.directoryFiles(root) } });
+      const attempt = (path, size) => app.codeOf(files.write(path, new Uint8Array(size)));
+      const codes = [await attempt("/a", 9e5), await attempt("/a", 3e6), await attempt("/b", 3e6)];
+      return [codes, (await files.list()).map(({ path, size }) => [path, size])];
+    });
+    await storage(page, "overrideQuotaForOrigin", {});
+    expect(outcomes).toEqual([["no error", "quota_exceeded", "quota_exceeded"], [["/a", 9e5]]]);
+  });
 
   test("a name with accents as macOS spells them is found and replaced in place", async () => {
     const page = await open();

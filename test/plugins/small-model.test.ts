@@ -199,24 +199,12 @@ test("of a reply's calls, only those to the first tool run or are shown", async 
 });
 
 describe("sending the model back", () => {
-  test("a claim to have saved a file is held against the files, and is not stored", async () => {
-    const write = calls(call("write_file", { file_path: "/hi.txt", content: "hi" }));
-    const { thread, result, sentBack, model } = await attempt("Write hi to hi.txt.", [
-      "I saved it.",
-      write,
-      "Done.",
-    ]);
-    expect(sentBack).toEqual([expect.stringContaining("write_file")]);
-    expect(lastText(model.requests[1])).toContain("Use write_file to save the result in hi.txt.");
-    expect([result.text, await thread.files.read("/hi.txt")]).toEqual(["Done.", "hi"]);
-    const said = thread.state.messages.map(({ content }) => textOf(content)).filter(Boolean);
-    expect(said).toEqual(["Write hi to hi.txt.", "Done."]);
-  });
-
-  test("a change that was ordered must be made", async () => {
-    const script = ["It is now 5.", edit("retries = 2", "retries = 5"), "Done."];
-    const { thread } = await attempt("Set retries to 5 in mail.ini.", script, { given: SETTINGS });
-    expect(await thread.files.read("/conf/mail.ini")).toContain("retries = 5");
+  test.each([
+    "Write a one-sentence summary of mail.ini.",
+    "Make a list of what mail.ini sets, as in list.md.",
+  ])("the model is never told to change a file: %s", async (asked) => {
+    const { result, sentBack } = await attempt(asked, ["It sets up a relay."], { given: SETTINGS });
+    expect([result.text, sentBack]).toEqual(["It sets up a relay.", []]);
   });
 
   test.each(["Edit its second line.", "With edit_file or write_file."])(
@@ -341,17 +329,6 @@ describe("sending the model back", () => {
     expect(await thread.files.read("/conf/mail.ini")).toBe(saved);
   });
 
-  test("an edit that changes nothing is no change", async () => {
-    const script = [
-      edit("secure = no", "secure = no"),
-      "Done.",
-      edit("secure = no", "secure = yes"),
-      "Done.",
-    ];
-    const { thread } = await attempt("Turn secure on in mail.ini.", script, { given: SETTINGS });
-    expect(await thread.files.read("/conf/mail.ini")).toContain("secure = yes");
-  });
-
   test("an answer that copies an example's file is not given", async () => {
     const { result } = await attempt("Hello", ["It is in /example/top.txt.", "Hi."]);
     expect(result.text).toBe("Hi.");
@@ -364,24 +341,6 @@ describe("sending the model back", () => {
     const write = (file_path) => calls(call("write_file", { file_path, content: "hi" }));
     const { of } = await attempt(asked, [write("/example/hi.txt"), write(path), "Done."]);
     expect(new Set(of("tool_start").map(({ input }) => input.file_path))).toEqual(new Set([path]));
-  });
-
-  test("an order to save that is passed over becomes a question under a schema", async () => {
-    const pick = { call: { name: "write_file", arguments: { file_path: "/hi.txt", content: "hi" } } };
-    const script = ["I saved it.", "I saved it.", JSON.stringify(pick), "Done."];
-    const { thread, model } = await attempt("Write hi to hi.txt.", script);
-    expect(model.requests[2].output).toBeDefined();
-    expect(await thread.files.read("/hi.txt")).toBe("hi");
-  });
-
-  test("a model that will not save is left alone in the end", async () => {
-    const { result, model } = await attempt("Write hi to hi.txt.", () => "No.");
-    expect([result.text, model.requests.length]).toEqual(["No.", 4]);
-  });
-
-  test("a reply that is repeated stands", async () => {
-    const { result, model } = await attempt("Change mail.ini.", () => "No.", { given: SETTINGS });
-    expect([result.text, model.requests.length]).toEqual(["No.", 2]);
   });
 
   test("the model is sent back three times at most", async () => {

@@ -13,8 +13,6 @@ import {
   GIVES_UP,
   isNameOf,
   numbersIn,
-  ORDERS_CHANGE,
-  ORDERS_SAVING,
   PUTS_OFF,
 } from "./wording.ts";
 import { inputOf, isChange, linesIn, linesSeen, onlyLooks, pathOf, type Work } from "./work.ts";
@@ -55,7 +53,6 @@ export function againstAnswer(work: Work, answer: string): string | undefined {
     brokenResult(work) ??
     mentalArithmetic(work, answer) ??
     nextLookUp(work) ??
-    unsavedFile(work) ??
     unmadeChange(work, answer) ??
     madeUpFile(work, answer) ??
     heldBackCall(work, answer) ??
@@ -107,14 +104,6 @@ function missingFile({ allDeeds, paths }: Work, text: string): string | undefine
   return fileNamesIn(text).findLast((name) => !known.some((path) => isNameOf(name, path)));
 }
 
-function unsavedFile(work: Work): string | undefined {
-  const name =
-    work.tools.includes("write_file") && ORDERS_SAVING.test(work.asked) && missingFile(work, work.asked);
-  if (!name) return undefined;
-  const order = `Use write_file to save the result in ${name}.`;
-  return work.objections.includes(order) ? `${order} ${GO_ON}` : order;
-}
-
 function madeUpFile(work: Work, answer: string): string | undefined {
   return CLAIMS_CHANGE.test(answer) && missingFile(work, answer) ? TAKE_BACK : undefined;
 }
@@ -127,10 +116,9 @@ function heldBackCall({ objections, deeds, tools }: Work, answer: string): strin
 }
 
 function unmadeChange(work: Work, answer: string): string | undefined {
-  const { asked, deeds, tools } = work;
+  const { deeds, tools } = work;
   const isAboutFile = filesOfTask(work).length > 0 || deeds.some(({ name }) => name === "read_file");
   if (!isAboutFile || !tools.includes("edit_file") || deeds.some(isChange)) return undefined;
-  if (ORDERS_CHANGE.test(asked)) return "Use edit_file to make the change.";
   // Told to make good a claim that nobody asked for, the model would spoil a file.
   return CLAIMS_CHANGE.test(answer) ? TAKE_BACK : undefined;
 }
@@ -138,8 +126,7 @@ function unmadeChange(work: Work, answer: string): string | undefined {
 function unmadeCall({ asked, briefing, deeds, tools }: Work, answer: string): string | undefined {
   // A name such as `refund` is also a word.
   const unused = tools.filter((tool) => tool.includes("_") && !deeds.some(({ name }) => name === tool));
-  const mayUrge = (tool: string) => !CHANGES_FILES.test(tool) || ORDERS_CHANGE.test(asked);
-  const named = unused.find((tool) => answer.includes(tool) && mayUrge(tool));
+  const named = unused.find((tool) => answer.includes(tool) && !CHANGES_FILES.test(tool));
   if (named) return `Use ${named} yourself.`;
   // A step of a plan may give its result, and then speak of what the next step will do.
   const [own = ""] = briefing === asked ? [answer] : answer.split(/[.\n]\s/, 1);

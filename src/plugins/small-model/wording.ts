@@ -32,12 +32,6 @@ const order = (verbs: string) =>
     "im",
   );
 
-const SAVE = "save|write|put|create|store|copy|make|record";
-
-export const ORDERS_SAVING = order(SAVE);
-export const ORDERS_CHANGE = order(
-  `${SAVE}|change|set|edit|update|replace|fix|correct|rename|add(?! up)|append|insert|remove|delete|turn|switch|enable|disable|raise|lower|increase|decrease|reduce|bump|mark`,
-);
 export const ORDERS_ADDING = order("add|append|insert");
 export const REPLACES = /\b(?:instead|in place of|replac\w{1,3}|remov\w{1,3}|delet\w{1,3}|chang\w{1,3})\b/i;
 export const AT_THE_END = /\b(?:append|end|last|bottom)\b/i;

@@ -65,8 +65,8 @@ export type {
   UsageTotals,
   Wait,
   Workspace,
-} from "./entries/core.ts";
-export { memoryStore, reAct, SeleError, textOf, tool } from "./entries/core.ts";
+} from "./kernel/index.ts";
+export { memoryStore, reAct, SeleError, textOf, tool } from "./kernel/index.ts";
 export { type FallbackOptions, fallback } from "./models/fallback.ts";
 export type { AgentOptions } from "./options.ts";
 export { askUser } from "./plugins/ask-user.ts";

@@ -1,2 +1,2 @@
-export { type AgentFactory, type AgUiOptions, agUiHandler } from "../integrations/ag-ui/handler.ts";
-export type { AgUiInput } from "../integrations/ag-ui/protocol.ts";
+export { type AgentFactory, type AgUiOptions, agUiHandler } from "../protocols/ag-ui/handler.ts";
+export type { AgUiInput } from "../protocols/ag-ui/protocol.ts";

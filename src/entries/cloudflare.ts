@@ -1,2 +1,2 @@
-export { type AgentHost, type HostOptions, hostAgent } from "../integrations/cloudflare/host.ts";
+export { type AgentHost, type HostOptions, hostAgent } from "../serving/cloudflare/host.ts";
 export { durableObjectStore } from "../stores/durable-object.ts";

@@ -1,2 +1,2 @@
-export { type ResumeOptions, resumeInterrupted } from "../integrations/deno.ts";
+export { type ResumeOptions, resumeInterrupted } from "../serving/deno.ts";
 export { type DenoKvOptions, type DenoKvStore, denoKvStore } from "../stores/deno-kv/store.ts";

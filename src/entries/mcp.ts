@@ -1,2 +1,2 @@
-export { type McpOptions, type McpTool, mcpTools } from "../integrations/mcp.ts";
-export type { McpClient, McpDefinition } from "../integrations/mcp-client.ts";
+export type { McpClient, McpDefinition } from "../protocols/mcp/client.ts";
+export { type McpOptions, type McpTool, mcpTools } from "../protocols/mcp/tools.ts";

@@ -1,2 +1,2 @@
-export type { TraceOptions } from "../integrations/otel/spans.ts";
-export { traceAgent } from "../integrations/otel/trace-agent.ts";
+export type { TraceOptions } from "../protocols/otel/spans.ts";
+export { traceAgent } from "../protocols/otel/trace-agent.ts";

@@ -1,1 +1,1 @@
-export { type UseThread, useThread } from "../integrations/react.ts";
+export { type UseThread, useThread } from "../page/react.ts";

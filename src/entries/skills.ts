@@ -1,1 +1,1 @@
-export { type SkillsOptions, skills } from "../integrations/skills.ts";
+export { type SkillsOptions, skills } from "../protocols/skills.ts";

@@ -1,6 +1,6 @@
 // A tool with which the model asks a person.
 
-import type { Tool } from "../entries/core.ts";
+import type { Tool } from "../kernel/index.ts";
 
 /**
  * Lets the model ask a question. It has no `run`, so the thread pauses until the call is answered.

@@ -1,6 +1,6 @@
 // Tools with which a model sets itself a reminder, and looks after its background jobs.
 
-import type { Tool } from "../entries/core.ts";
+import type { Tool } from "../kernel/index.ts";
 import { object, simpleSchema, string } from "./simple-schema.ts";
 
 type SetReminder = Tool<{ minutes: number; note: string }, "set_reminder">;

@@ -1,6 +1,6 @@
 // Finding a place in a JSON Schema.
 
-import type { JsonSchema } from "../entries/core.ts";
+import type { JsonSchema } from "../kernel/index.ts";
 
 /** What lies at a pointer such as `#/$defs/size`. A `$ref` among its steps is followed. */
 export function follow(root: JsonSchema, pointer: string): unknown {

@@ -1,7 +1,7 @@
 // Plain JSON Schema, wherever the agent takes a schema.
 
 import { type OutputUnit, Validator } from "@cfworker/json-schema";
-import type { JsonSchema, Plugin } from "../entries/core.ts";
+import type { JsonSchema, Plugin } from "../kernel/index.ts";
 import { follow, stepsOf } from "./json-pointer.ts";
 
 const validators = new WeakMap<JsonSchema, Validator>();

@@ -1,6 +1,6 @@
 // The schemas of the built-in tools. They use so little of JSON Schema that they need no validator.
 
-import type { JsonSchema, Schema } from "../entries/core.ts";
+import type { JsonSchema, Schema } from "../kernel/index.ts";
 
 /** All the keywords that are checked. */
 export interface Simple {

@@ -9,7 +9,7 @@ import {
   reAct,
   type Strategy,
   type Tool,
-} from "../entries/core.ts";
+} from "../kernel/index.ts";
 import { object, simpleSchema, string } from "./simple-schema.ts";
 
 export interface Subagent {

@@ -1,6 +1,6 @@
 // A todo list that the model keeps for itself.
 
-import type { Plugin, Todo, Tool } from "../entries/core.ts";
+import type { Plugin, Todo, Tool } from "../kernel/index.ts";
 import { object, simpleSchema, string } from "./simple-schema.ts";
 
 /**

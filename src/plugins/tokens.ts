@@ -1,6 +1,6 @@
 // Estimates tokens, and cuts text to fit.
 
-import type { Part } from "../entries/core.ts";
+import type { Part } from "../kernel/index.ts";
 
 const IMAGE_TOKENS = 1600;
 const PART_OVERHEAD = 8;

@@ -9,7 +9,7 @@ import {
   type ModelCall,
   type Part,
   type StoredFiles,
-} from "../entries/core.ts";
+} from "../kernel/index.ts";
 import { countParts, countTokens, fitStart } from "./tokens.ts";
 
 export const UPLOADS = "/uploads/";

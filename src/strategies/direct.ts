@@ -1,6 +1,6 @@
 // The strategy of one model call.
 
-import { checkOptions, type Schema, type Strategy } from "../entries/core.ts";
+import { checkOptions, type Schema, type Strategy } from "../kernel/index.ts";
 
 export interface DirectOptions {
   /** The answer must fit this schema, and the value is the result's `output`. */

@@ -1,6 +1,6 @@
 // Plans as graphs of steps: checking them, and running each step as soon as it can.
 
-import type { Scope, ToolSpec } from "../entries/core.ts";
+import type { Scope, ToolSpec } from "../kernel/index.ts";
 
 interface Node {
   id: string;

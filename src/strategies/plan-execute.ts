@@ -10,7 +10,7 @@ import {
   type Strategy,
   type Todo,
   type ToolSpec,
-} from "../entries/core.ts";
+} from "../kernel/index.ts";
 import { flawIn, runGraph, stepTools } from "./graph.ts";
 import { bullets, checkCounts, lines, objectOf, setback, withPrompts } from "./shared.ts";
 

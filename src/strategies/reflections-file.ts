@@ -1,6 +1,6 @@
 // Reflexion's lessons, kept in a file.
 
-import type { Scope, SeleError } from "../entries/core.ts";
+import type { Scope, SeleError } from "../kernel/index.ts";
 
 // The file is a Markdown list, which a person may edit and give headings.
 const reflectionsIn = (text: string): string[] =>

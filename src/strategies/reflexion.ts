@@ -8,7 +8,7 @@ import {
   type Scope,
   SeleError,
   type Strategy,
-} from "../entries/core.ts";
+} from "../kernel/index.ts";
 import { keepReflection, readReflections } from "./reflections-file.ts";
 import {
   bullets,

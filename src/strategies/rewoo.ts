@@ -8,7 +8,7 @@ import {
   type Scope,
   type Strategy,
   type ToolSpec,
-} from "../entries/core.ts";
+} from "../kernel/index.ts";
 import { flawIn, runGraph, stepTools } from "./graph.ts";
 import { bullets, lines, objectOf, setback, withPrompts } from "./shared.ts";
 import { asText, substitute, variablesIn } from "./variables.ts";

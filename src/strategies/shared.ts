@@ -7,7 +7,7 @@ import {
   SeleError,
   type StepContext,
   type Workspace,
-} from "../entries/core.ts";
+} from "../kernel/index.ts";
 
 /** What a strategy gives to a function of yours, such as `evaluate`. */
 export interface CallbackContext extends StepContext {

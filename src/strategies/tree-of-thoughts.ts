@@ -1,6 +1,6 @@
 // The Tree of Thoughts strategy.
 
-import { checkOptions, type Scope, SeleError, type Strategy } from "../entries/core.ts";
+import { checkOptions, type Scope, SeleError, type Strategy } from "../kernel/index.ts";
 import { type CallbackContext, callback, checkCounts, lines, objectOf, withPrompts } from "./shared.ts";
 
 export interface TreeOfThoughtsOptions {

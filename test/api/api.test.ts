@@ -7,7 +7,7 @@ const dist = scratch();
 test("the public types are those on record, and have no any", async () => {
   tsc(["--outDir", dist, "--emitDeclarationOnly", "--removeComments"]);
   const entries = Object.fromEntries(subpaths.map((name) => [`sele/${name}`, `entries/${name}.d.ts`]));
-  const types = publicTypes(dist, { sele: "index.d.ts", ...entries });
+  const types = publicTypes(dist, { sele: "index.d.ts", ...entries, "sele/core": "kernel/index.d.ts" });
   expect(types).not.toMatch(/\bany\b/);
   await expect(types).toMatchFileSnapshot("snapshot/public.d.ts");
 });

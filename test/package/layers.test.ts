@@ -31,22 +31,19 @@ test("the kernel's imports point down its rooms, and never out of it", () => {
 
 test.each(["plugins/", "strategies/"])("%s imports only sele/core and its own files", (folder) => {
   expect(
-    breaches((from, to) => from.startsWith(folder) && !to.startsWith(folder) && to !== "entries/core.ts"),
+    breaches((from, to) => from.startsWith(folder) && !to.startsWith(folder) && to !== "kernel/index.ts"),
   ).toEqual([]);
 });
 
 test("nothing but the preset reaches into how the kernel runs a thread", () => {
-  const isOutside = (file) => !/^(kernel\/|entries\/core\.ts|preset\.ts)/.test(file);
+  const isOutside = (file) => !/^(kernel\/|preset\.ts)/.test(file);
   expect(breaches((from, to) => isOutside(from) && /^kernel\/(run|thread)\//.test(to))).toEqual([]);
 });
 
 test("no integration takes a key or a scope's path apart", () => {
   const parsing =
     /["`^](t|i|f|w|\[\w+\])\\?\/|\/[@&]|(scope|key)\.(split|slice|startsWith|match|lastIndexOf)\(/;
-  // The store's checks make up keys of their own to write.
-  const integrations = files.filter(
-    (file) => /^(integrations|timeline)\//.test(file) && !file.includes("store-conformance"),
-  );
+  const integrations = files.filter((file) => /^(serving|page|protocols|timeline)\//.test(file));
   const lines = integrations.flatMap((file) =>
     read(file)
       .split("\n")

@@ -1,10 +1,10 @@
-import { createAgent, memoryStore, readOnly, storeFiles, textOf } from "sele";
+import { createAgent, memoryStore, readOnly, storeFiles } from "sele";
 import { codeTool } from "sele/code";
 import { createAgent as createCore } from "sele/core";
 import { files, guard, smallModel, toolSearch } from "sele/plugins";
 import { scriptedModel } from "sele/testing";
 import { describe, expect, test, vi } from "vitest";
-import { approve, call, calls, dump, expectSendable, lastText, resultsIn, simple } from "../support/kit.ts";
+import { approve, call, calls, dump, expectSendable, resultsIn, simple } from "../support/kit.ts";
 
 const SETTINGS = { "/conf/mail.ini": "host = relay\n  retries = 2\nsecure = no\n" };
 const TRIPS = {

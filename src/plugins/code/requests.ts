@@ -7,7 +7,7 @@ import {
   type StepContext,
   type ToolContext,
   toBase64,
-} from "../../entries/core.ts";
+} from "../../kernel/index.ts";
 import type { Outcome, Request } from "./sandbox/messages.ts";
 
 /** A function that the app adds to the sandbox. There it is async, and its arguments and result are JSON. */

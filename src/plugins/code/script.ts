@@ -1,7 +1,7 @@
 // Runs a script as a series of recorded steps. After a pause or a crash the script starts again from its first line,
 // and is handed the same outcomes, in the same order, at the same times. So it asks for the same things again.
 
-import type { Scope, ToolContext } from "../../entries/core.ts";
+import type { Scope, ToolContext } from "../../kernel/index.ts";
 import { Report } from "./report.ts";
 import { type CodeFunction, outcomeOf, perform, type Recorded } from "./requests.ts";
 import type { Progress, Request, Start } from "./sandbox/messages.ts";

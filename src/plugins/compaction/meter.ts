@@ -1,6 +1,6 @@
 // Measuring requests.
 
-import type { Message, ModelHistory } from "../../entries/core.ts";
+import type { Message, ModelHistory } from "../../kernel/index.ts";
 import { countTokens } from "../tokens.ts";
 import { countMessage } from "../uploads.ts";
 

@@ -14,7 +14,7 @@ import {
   type PluginEvent,
   SeleError,
   textOf,
-} from "../../entries/core.ts";
+} from "../../kernel/index.ts";
 import { clip } from "../tokens.ts";
 import { fitAttachments, UPLOADS, uploadAll } from "../uploads.ts";
 import { evict } from "./evict.ts";

@@ -1,6 +1,6 @@
 // What `compaction()` and `recovery()` tell each other about a call, so that neither has to bundle the other.
 
-import type { ModelCall, ModelHistory, PluginEvent } from "../../entries/core.ts";
+import type { ModelCall, ModelHistory, PluginEvent } from "../../kernel/index.ts";
 
 /** For each history, what summarises its first so many messages. It gives the events, and stores nothing. */
 export const summarizers = new WeakMap<

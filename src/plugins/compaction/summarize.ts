@@ -8,7 +8,7 @@ import {
   type Part,
   SeleError,
   textOf,
-} from "../../entries/core.ts";
+} from "../../kernel/index.ts";
 import { clip, countTokens } from "../tokens.ts";
 
 const ATTEMPTS = 3;

@@ -1,6 +1,6 @@
 // Joins the thread's own files and the mounted backends into one tree.
 
-import { type FileBackend, type FileInfo, messageOf, SeleError } from "../../entries/core.ts";
+import { type FileBackend, type FileInfo, messageOf, SeleError } from "../../kernel/index.ts";
 import { UPLOADS } from "../uploads.ts";
 import { asDirectory, isValidPath, normalizePath } from "./paths.ts";
 

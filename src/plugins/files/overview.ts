@@ -1,6 +1,6 @@
 // Telling the model what files there are, so that it need not think of looking.
 
-import { type ModelCall, type ToolSpec, textOf } from "../../entries/core.ts";
+import { type ModelCall, type ToolSpec, textOf } from "../../kernel/index.ts";
 import { isReserved, type Mounts } from "./mounts.ts";
 
 const MAX_LENGTH = 1000;

@@ -6,7 +6,7 @@ import {
   type FileInfo,
   readVersion,
   type StoredFiles,
-} from "../../entries/core.ts";
+} from "../../kernel/index.ts";
 import { toBytes } from "./text.ts";
 
 const STAGED = "staged";

@@ -1,6 +1,6 @@
 // Paths, each with one spelling.
 
-import { SeleError } from "../../entries/core.ts";
+import { SeleError } from "../../kernel/index.ts";
 
 export const MAX_PATH = 1024;
 /** A path may shrink when it is normalised, but one longer than this is not worth the work. */

@@ -7,7 +7,7 @@ import {
   type MemorySource,
   type Plugin,
   type SeleError,
-} from "../../entries/core.ts";
+} from "../../kernel/index.ts";
 import { fitAttachments } from "../uploads.ts";
 import { checkMounts, isMounted, OWN } from "./mounts.ts";
 import { tellOfFiles, tellOfMounts } from "./overview.ts";

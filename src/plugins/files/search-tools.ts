@@ -1,6 +1,6 @@
 // The work of `ls`, `glob` and `grep`.
 
-import { type FileInfo, messageOf, SeleError, type ToolContext } from "../../entries/core.ts";
+import { type FileInfo, messageOf, SeleError, type ToolContext } from "../../kernel/index.ts";
 import { clip, countTokens, fitStart } from "../tokens.ts";
 import { globMatcher } from "./glob.ts";
 import { compileSearch, grepText } from "./grep.ts";

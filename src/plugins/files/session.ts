@@ -9,7 +9,7 @@ import {
   readVersion,
   SeleError,
   type StoredFiles,
-} from "../../entries/core.ts";
+} from "../../kernel/index.ts";
 import { isMounted, type Mounts } from "./mounts.ts";
 import { OwnFiles } from "./own-files.ts";
 import { checkPath } from "./paths.ts";

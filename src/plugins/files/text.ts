@@ -1,6 +1,6 @@
 // A file's content: its limits, and how it is read as text.
 
-import { type FileContent, SeleError } from "../../entries/core.ts";
+import { type FileContent, SeleError } from "../../kernel/index.ts";
 
 export const MAX_FILE_SIZE = 32 * 2 ** 20;
 

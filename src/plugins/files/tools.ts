@@ -1,6 +1,6 @@
 // The seven file tools.
 
-import { type FilePart, type SeleError, type Tool, type ToolContext, toBase64 } from "../../entries/core.ts";
+import { type FilePart, type SeleError, type Tool, type ToolContext, toBase64 } from "../../kernel/index.ts";
 import { boolean, object, type Simple, simpleSchema, string } from "../simple-schema.ts";
 import { replaceText } from "./edit.ts";
 import { nearest } from "./nearest.ts";

@@ -1,6 +1,6 @@
 // The thread's own files and its mounts, behind the checks that hold for every backend.
 
-import { type FileBackend, type FileContent, SeleError, type Workspace } from "../../entries/core.ts";
+import { type FileBackend, type FileContent, SeleError, type Workspace } from "../../kernel/index.ts";
 import { inTurn } from "./in-turn.ts";
 import { isFixed, joinMounts, type Mounts, mountOf } from "./mounts.ts";
 import { asDirectory, checkPath, parentOf } from "./paths.ts";

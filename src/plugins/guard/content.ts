@@ -1,6 +1,6 @@
 // Finds the text in parts, files and JSON, has it checked, and puts it back. What has not changed stays the same object.
 
-import { type FilePart, fromBase64, type Part, SeleError, textOf, toBase64 } from "../../entries/core.ts";
+import { type FilePart, fromBase64, type Part, SeleError, textOf, toBase64 } from "../../kernel/index.ts";
 
 /** A guard, bound to its thread. */
 export type Check = (text: string) => Promise<string>;

@@ -8,7 +8,7 @@ import {
   messageOf,
   type Plugin,
   SeleError,
-} from "../../entries/core.ts";
+} from "../../kernel/index.ts";
 import { type Check, checkJsonText, checkLeaves, checkParts, checkUpload, type Upload } from "./content.ts";
 import { PIECE_ENDS } from "./pieces.ts";
 import { GuardedReply } from "./reply.ts";

@@ -1,6 +1,6 @@
 // One attempt at a reply, under an output guard. Each piece is checked once, and what came of it is both shown and stored.
 
-import type { Delta, Part, Reply, ToolCall, ToolSpec } from "../../entries/core.ts";
+import type { Delta, Part, Reply, ToolCall, ToolSpec } from "../../kernel/index.ts";
 import { type Check, checkFile, checkLeaves } from "./content.ts";
 import { Pieces } from "./pieces.ts";
 

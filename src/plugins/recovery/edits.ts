@@ -1,6 +1,6 @@
 // The changes that a repair can make to a history. None takes away what the user has just said.
 
-import { type Message, type ModelCall, type Part, type PluginEvent, textOf } from "../../entries/core.ts";
+import { type Message, type ModelCall, type Part, type PluginEvent, textOf } from "../../kernel/index.ts";
 
 const LEFT_OUT = "[Left out, because the server refused it.]";
 

@@ -1,6 +1,6 @@
 // Mending arguments that are wrong only in form, by what their schema asks for.
 
-import type { JsonSchema } from "../../entries/core.ts";
+import type { JsonSchema } from "../../kernel/index.ts";
 import { follow } from "../json-pointer.ts";
 
 interface Shape {

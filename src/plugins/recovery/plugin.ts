@@ -1,6 +1,6 @@
 // Lets a thread go on when a server refuses its history, or a model answers in the wrong form.
 
-import type { Plugin } from "../../entries/core.ts";
+import type { Plugin } from "../../kernel/index.ts";
 import { mend } from "./mend.ts";
 import { repair } from "./repair.ts";
 import { askAgain, checkReply, NotAnAnswer } from "./replies.ts";

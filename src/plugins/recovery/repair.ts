@@ -7,7 +7,7 @@ import {
   type Reply,
   type SeleError,
   textOf,
-} from "../../entries/core.ts";
+} from "../../kernel/index.ts";
 import { repaired, summarizers } from "../compaction/shared.ts";
 import { announce, bytesOf, isFile, UPLOADS, uploadAll } from "../uploads.ts";
 import { isReasoning, newestWords, partsOf, REASONING, startAfresh, without, wordsIn } from "./edits.ts";

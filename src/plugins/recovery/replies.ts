@@ -7,7 +7,7 @@ import {
   SeleError,
   type ToolCall,
   textOf,
-} from "../../entries/core.ts";
+} from "../../kernel/index.ts";
 
 const MORE_TRIES = 3;
 const REMINDER = "\nCall a tool in the proper way, or answer in words.";

@@ -1,6 +1,6 @@
 // Finding what a server refuses, by trying requests without it. The server's words play no part.
 
-import type { ModelCall, PluginEvent, SeleError } from "../../entries/core.ts";
+import type { ModelCall, PluginEvent, SeleError } from "../../kernel/index.ts";
 
 /** The most trial requests for one refusal. */
 const MAX_TRIALS = 24;

@@ -1,6 +1,6 @@
 // Told to add a line, a small model often writes it over another.
 
-import type { ToolCall } from "../../entries/core.ts";
+import type { ToolCall } from "../../kernel/index.ts";
 import { AT_THE_END, ORDERS_ADDING, REPLACES } from "./wording.ts";
 import { inputOf, lastRead, linesIn, linesSeen, pathOf, type Work } from "./work.ts";
 

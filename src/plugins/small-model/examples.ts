@@ -1,6 +1,6 @@
 // Worked examples, as a conversation that comes before the real one.
 
-import type { Message, ModelRequest } from "../../entries/core.ts";
+import type { Message, ModelRequest } from "../../kernel/index.ts";
 import { said, type Work } from "./work.ts";
 
 interface Example {

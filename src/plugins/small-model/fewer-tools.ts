@@ -1,6 +1,6 @@
 // A shorter list of tools. Each tool and option is one more wrong choice for a small model, and more for it to read.
 
-import type { ToolSpec } from "../../entries/core.ts";
+import type { ToolSpec } from "../../kernel/index.ts";
 
 /** The options of the file tools that are left out. They still work, and an error that calls for one names it. */
 const RARE_OPTIONS = new Map([

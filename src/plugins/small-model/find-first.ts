@@ -1,7 +1,7 @@
 // A small model does not think of searching for a tool, and takes the nearest one in sight. So, beside `toolSearch`,
 // the search is made for it, and what is found is offered like any other tool.
 
-import type { ToolCall, ToolSpec } from "../../entries/core.ts";
+import type { ToolCall, ToolSpec } from "../../kernel/index.ts";
 import type { Work } from "./work.ts";
 
 const SEARCH = "find_tools";

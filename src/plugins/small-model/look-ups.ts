@@ -1,7 +1,7 @@
 // Chains of look-ups. A small model starts in the middle, with an id of the wrong kind, or stops one short, and gives
 // the id of a record as if it were what the record holds.
 
-import type { ToolSpec } from "../../entries/core.ts";
+import type { ToolSpec } from "../../kernel/index.ts";
 import { jsonIn } from "./question.ts";
 import { keywordsIn, LOOKS_UP, wordsIn } from "./wording.ts";
 import type { Work } from "./work.ts";

@@ -1,6 +1,6 @@
 // Reasons to send the model back to work. Each is an order, as a small model answers a statement by discussing it.
 
-import { type ToolCall, textOf } from "../../entries/core.ts";
+import { type ToolCall, textOf } from "../../kernel/index.ts";
 import { copiesExample, EXAMPLE_FOLDER } from "./examples.ts";
 import { nextLookUp } from "./look-ups.ts";
 import { filesOfTask } from "./read-first.ts";

@@ -1,7 +1,7 @@
 // A small model often talks of the next call and does not make it. Asked for the call alone, under a schema that
 // allows nothing else, it has to choose.
 
-import type { ToolCall, ToolSpec } from "../../entries/core.ts";
+import type { ToolCall, ToolSpec } from "../../kernel/index.ts";
 import { needsPick } from "./objections.ts";
 import { askFor, inOneLine, jsonIn, objectOf, type Question } from "./question.ts";
 import { objectionsIn, type Work } from "./work.ts";

@@ -1,7 +1,7 @@
 // A second try at an edit whose old text was not in the file. The model picks one of the file's lines, under a schema
 // that allows nothing else, and its choice becomes a call to `edit_file`.
 
-import type { ToolCall } from "../../entries/core.ts";
+import type { ToolCall } from "../../kernel/index.ts";
 import { lineToFollow } from "./added-line.ts";
 import { askFor, jsonIn, objectOf, type Question } from "./question.ts";
 import { ORDERS_ADDING } from "./wording.ts";

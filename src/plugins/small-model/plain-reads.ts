@@ -1,6 +1,6 @@
 // How the model is shown a file: without line numbers, which it would copy into its edits.
 
-import { type Message, type Part, type ToolCall, textOf } from "../../entries/core.ts";
+import { type Message, type Part, type ToolCall, textOf } from "../../kernel/index.ts";
 import { isTable, tableHint } from "./tables.ts";
 import { inputOf, linesIn, pathOf } from "./work.ts";
 

@@ -1,6 +1,6 @@
 // Worked examples for the planners of `planExecute` and `rewoo`. The tools for books and loans do not exist.
 
-import type { Message } from "../../entries/core.ts";
+import type { Message } from "../../kernel/index.ts";
 import { said } from "./work.ts";
 
 interface Example {

@@ -8,7 +8,7 @@ import {
   type Reply,
   type ToolSpec,
   textOf,
-} from "../../entries/core.ts";
+} from "../../kernel/index.ts";
 import { copiesExample } from "./examples.ts";
 import { fewerTools } from "./fewer-tools.ts";
 import { idsIn } from "./look-ups.ts";

@@ -15,7 +15,7 @@ import {
   type ToolCall,
   type ToolSpec,
   textOf,
-} from "../../entries/core.ts";
+} from "../../kernel/index.ts";
 import { asAddition } from "./added-line.ts";
 import { withExamples } from "./examples.ts";
 import { fewerTools } from "./fewer-tools.ts";

@@ -1,6 +1,6 @@
 // A short request without tools, whose reply a server can hold to a schema, and which stands for a tool call.
 
-import type { JsonSchema, ModelRequest, ToolCall, ToolSpec } from "../../entries/core.ts";
+import type { JsonSchema, ModelRequest, ToolCall, ToolSpec } from "../../kernel/index.ts";
 import { said } from "./work.ts";
 
 export interface Question {

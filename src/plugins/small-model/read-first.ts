@@ -1,7 +1,7 @@
 // A small model guesses what a file holds, or says that it cannot open it. So the file is read for it.
 // Each read is an ordinary call to `read_file`, which approval rules and guards see like any other.
 
-import type { ToolCall } from "../../entries/core.ts";
+import type { ToolCall } from "../../kernel/index.ts";
 import { isTable } from "./tables.ts";
 import { ASKS_FOR_SUM, fileNamesIn, isNameOf, keywordsIn, wordsIn } from "./wording.ts";
 import { inputOf, onlyLooks, pathOf, type Work } from "./work.ts";

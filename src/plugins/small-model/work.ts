@@ -7,7 +7,7 @@ import {
   type ToolCall,
   type ToolSpec,
   textOf,
-} from "../../entries/core.ts";
+} from "../../kernel/index.ts";
 
 /** Starts each text that this plugin adds to the history. */
 export const MARK = "[Not done yet] ";

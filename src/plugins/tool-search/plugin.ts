@@ -1,7 +1,7 @@
 // Two tools that stand in for any number of others: one finds a tool, and one calls it. What is found comes back as a
 // result, and never joins the request's tools, so the prompt's cached prefix stays as it is.
 
-import { demand, jsonSchemaOf, type Plugin, type Tool, type ToolSpec, tool } from "../../entries/core.ts";
+import { demand, jsonSchemaOf, type Plugin, type Tool, type ToolSpec, tool } from "../../kernel/index.ts";
 import { object, simpleSchema, string } from "../simple-schema.ts";
 import { overview } from "./overview.ts";
 

@@ -2,7 +2,7 @@
 
 import MiniSearch from "minisearch";
 import { stemmer } from "stemmer";
-import type { ToolSpec } from "../../entries/core.ts";
+import type { ToolSpec } from "../../kernel/index.ts";
 import { ACTIONS, wordsOf } from "./words.ts";
 
 /** What a word counts for, where one of the query's own counts 1. A number is mostly an argument, and not a subject. */

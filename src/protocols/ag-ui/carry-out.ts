@@ -5,7 +5,7 @@ import { type Input, textPart } from "../../kernel/contracts/parts.ts";
 import type { Decision, Result } from "../../kernel/contracts/result.ts";
 import type { ThreadState } from "../../kernel/contracts/state.ts";
 import type { Thread } from "../../kernel/contracts/thread.ts";
-import { isRunning } from "../http/protocol.ts";
+import { isRunning } from "../../serving/http/protocol.ts";
 import { askedIn, decisionsIn } from "./interrupts.ts";
 import { fromContent } from "./protocol.ts";
 import { pendingIn, type Turn } from "./turn.ts";

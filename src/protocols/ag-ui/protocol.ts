@@ -14,7 +14,7 @@ import {
   required,
   TEXT,
   textUpTo,
-} from "../http/fields.ts";
+} from "../../serving/http/fields.ts";
 
 // AG-UI 1.0, as far as Sele reads and writes it.
 

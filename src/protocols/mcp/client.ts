@@ -1,5 +1,5 @@
 // Speaks to a client of either version of the MCP SDK. The types are written out here, so that neither is needed.
-import { isObject } from "../models/json.ts";
+import { isObject } from "../../models/json.ts";
 
 /** A tool as an MCP server lists it. */
 export interface McpDefinition {

@@ -2,7 +2,7 @@
 
 import type { EventOf } from "../../kernel/contracts/events.ts";
 import { invocationOf } from "../../kernel/journal/paths.ts";
-import { conceal } from "../http/errors.ts";
+import { conceal } from "../../serving/http/errors.ts";
 import type { AgUiEvent } from "./protocol.ts";
 
 export class Subagents {

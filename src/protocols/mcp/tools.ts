@@ -1,13 +1,13 @@
 // Turns the tools of an MCP server into tools for an agent.
-import { checkOptions, misconfigured } from "../kernel/base/checks.ts";
-import { coded } from "../kernel/base/errors.ts";
-import type { FilePart, JsonSchema, TextPart } from "../kernel/contracts/model.ts";
-import { textPart } from "../kernel/contracts/parts.ts";
-import type { Tool } from "../kernel/contracts/tool.ts";
-import { LONGEST_TIMER } from "../models/exchange.ts";
-import { parseJson } from "../models/json.ts";
-import { validateJson } from "../plugins/json-schema.ts";
-import { aliasOf, foreignSchema } from "./foreign-tools.ts";
+import { checkOptions, misconfigured } from "../../kernel/base/checks.ts";
+import { coded } from "../../kernel/base/errors.ts";
+import type { FilePart, JsonSchema, TextPart } from "../../kernel/contracts/model.ts";
+import { textPart } from "../../kernel/contracts/parts.ts";
+import type { Tool } from "../../kernel/contracts/tool.ts";
+import { LONGEST_TIMER } from "../../models/exchange.ts";
+import { parseJson } from "../../models/json.ts";
+import { validateJson } from "../../plugins/json-schema.ts";
+import { aliasOf, foreignSchema } from "../foreign-tools.ts";
 import {
   type CallResult,
   type ContentBlock,
@@ -15,7 +15,7 @@ import {
   listTools,
   type McpClient,
   type McpDefinition,
-} from "./mcp-client.ts";
+} from "./client.ts";
 
 export interface McpOptions {
   /** Starts every name, so that a server's `read_file` does not replace the built-in one. Default `mcp`. */

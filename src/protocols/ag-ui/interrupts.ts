@@ -5,7 +5,7 @@ import type { DurableEvent } from "../../kernel/contracts/events.ts";
 import type { Decision, Pending } from "../../kernel/contracts/result.ts";
 import { invocationOf } from "../../kernel/journal/paths.ts";
 import { isObject } from "../../models/json.ts";
-import { between } from "../http/past.ts";
+import { between } from "../../serving/http/past.ts";
 import { type AgUiInput, fromContent } from "./protocol.ts";
 import { hasExpired, type Turn } from "./turn.ts";
 

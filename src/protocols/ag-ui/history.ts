@@ -2,7 +2,7 @@
 // turns that it has already are handed back to it as it sent them, and are not read from the store.
 
 import type { ThreadState } from "../../kernel/contracts/state.ts";
-import { loadUntil, type OpenThread, seqOf } from "../http/past.ts";
+import { loadUntil, type OpenThread, seqOf } from "../../serving/http/past.ts";
 import { askedIn } from "./interrupts.ts";
 import type { AgUiInput, AgUiMessage } from "./protocol.ts";
 import { Transcript } from "./transcript.ts";

@@ -1023,16 +1023,16 @@ interface ForkOptions {
 type Guard = (text: string, context: CallContext) => string | Promise<string>;
 
 interface GuardOptions {
-    authorize: Authorize;
-    cors?: CorsOptions;
-    onError?: OnError;
-}
-
-interface GuardOptions {
     input?: Guard;
     output?: Guard;
     toolResult?: Guard;
     piece?: "sentence" | "line" | "reply";
+}
+
+interface GuardOptions {
+    authorize: Authorize;
+    cors?: CorsOptions;
+    onError?: OnError;
 }
 
 type Handler = (request: Request) => Promise<Response>;
@@ -1564,13 +1564,13 @@ interface Result<Output = unknown> {
     usage: UsageTotals;
 }
 
+interface ResumeOptions extends Pick<RunOptions, "signal"> {
+    limits?: Pick<Limits, "maxSteps" | "maxTokens" | "maxCost">;
+}
+
 interface ResumeOptions extends RecoveryOptions, KeepOptions {
     context?(thread: Required<Address>): unknown;
     every?: number;
-}
-
-interface ResumeOptions extends Pick<RunOptions, "signal"> {
-    limits?: Pick<Limits, "maxSteps" | "maxTokens" | "maxCost">;
 }
 
 interface Retry {
@@ -1713,14 +1713,14 @@ type Someone = string | (Omit<Caller, "context"> & {
     context?: never;
 });
 
-type Source<Output, Tools extends Tool> = Pick<Thread<Output, Tools>, "state" | "subscribe" | "run" | "resume" | "abort" | "steer">;
-
 interface Source {
     agent: string;
     scope: string;
     step?: number | string;
     job?: string;
 }
+
+type Source<Output, Tools extends Tool> = Pick<Thread<Output, Tools>, "state" | "subscribe" | "run" | "resume" | "abort" | "steer">;
 
 interface Stats {
     size: number;

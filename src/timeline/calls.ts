@@ -2,7 +2,7 @@
 
 import type { ToolCall } from "../kernel/contracts/model.ts";
 import { textOf } from "../kernel/contracts/parts.ts";
-import type { Recorded } from "../kernel/journal/format.ts";
+import type { Recorded } from "../kernel/fold/recorded.ts";
 import type { Fields, Node } from "./node.ts";
 
 /** A call that has no result yet. Its status depends on the thread's, so it is worked out for each state. */

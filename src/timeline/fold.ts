@@ -3,8 +3,8 @@
 import { isMain, MAIN, type Source, type Todo } from "../kernel/contracts/events.ts";
 import type { Part } from "../kernel/contracts/model.ts";
 import { callsOf, textOf, textPart } from "../kernel/contracts/parts.ts";
-import type { Recorded } from "../kernel/journal/format.ts";
-import { branchKey, invocationOf } from "../kernel/journal/paths.ts";
+import { branchKey, invocationOf } from "../kernel/fold/paths.ts";
+import type { Recorded } from "../kernel/fold/recorded.ts";
 import { Calls } from "./calls.ts";
 import type { MessageItem } from "./items.ts";
 import { Node } from "./node.ts";

@@ -2,7 +2,7 @@
 
 import type { Pending, Wait } from "../kernel/contracts/result.ts";
 import type { Draft, ThreadState } from "../kernel/contracts/state.ts";
-import { NONE } from "../kernel/observe/table.ts";
+import { NONE } from "../kernel/fold/table.ts";
 import { callKey, type OpenCall } from "./calls.ts";
 import { type Fold, replyKey } from "./fold.ts";
 import type { CallStatus, TimelineItem } from "./items.ts";

@@ -1,7 +1,7 @@
 // The tree behind a timeline. Nodes change in place; the items made from them never do, and are made again only for
 // a node that has changed and for those around it.
 
-import { NONE } from "../kernel/observe/table.ts";
+import { NONE } from "../kernel/fold/table.ts";
 import type { TimelineItem } from "./items.ts";
 
 export type ItemOf<Type> = Extract<TimelineItem, { type: Type }>;

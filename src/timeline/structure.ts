@@ -1,7 +1,7 @@
 // Turns what strategies emit into plans, trials and trees. An event belongs to the nearest one in or above its scope.
 
 import type { PlanStep } from "../kernel/contracts/events.ts";
-import type { Recorded } from "../kernel/journal/format.ts";
+import type { Recorded } from "../kernel/fold/recorded.ts";
 import type { Node } from "./node.ts";
 
 /** The latest of each kind in one scope. */

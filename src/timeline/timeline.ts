@@ -3,7 +3,7 @@
 import type { DurableEvent } from "../kernel/contracts/events.ts";
 import type { ThreadState } from "../kernel/contracts/state.ts";
 import type { Tool } from "../kernel/contracts/tool.ts";
-import { NONE } from "../kernel/observe/table.ts";
+import { NONE } from "../kernel/fold/table.ts";
 import { journals } from "../kernel/observe/view.ts";
 import { Fold } from "./fold.ts";
 import type { TimelineItem } from "./items.ts";

@@ -18,9 +18,13 @@ test("the kernel's imports point down its rooms, and never out of it", () => {
   const rooms = [
     "kernel/base/",
     "kernel/contracts/",
+    "kernel/fold/",
     "kernel/journal/",
     "kernel/observe/",
+    // It only reads the history, so a run may ask it too.
+    "kernel/time/due.ts",
     "kernel/run/",
+    "kernel/time/",
     "kernel/thread/",
     "kernel/",
   ];

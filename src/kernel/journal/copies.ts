@@ -9,18 +9,11 @@ import { type Address, MAIN } from "../contracts/events.ts";
 import type { Parts } from "../contracts/export-parts.ts";
 import type { Store } from "../contracts/store.ts";
 import type { ThreadExport } from "../contracts/thread.ts";
-import { DeepScopes } from "./deep-scopes.ts";
+import { DeepScopes } from "../fold/deep-scopes.ts";
+import { History } from "../fold/history.ts";
+import type { Recorded, StoredEvent } from "../fold/recorded.ts";
 import { deleteAll, deleteThread } from "./deletion.ts";
-import {
-  checkFormat,
-  FORMAT,
-  headKey,
-  headValue,
-  type Recorded,
-  readHead,
-  type StoredEvent,
-} from "./format.ts";
-import { History } from "./history.ts";
+import { checkFormat, FORMAT, headKey, headValue, readHead } from "./format.ts";
 import { threadKey } from "./keys.ts";
 import { enlist } from "./listing.ts";
 import { MISSING, Records } from "./records.ts";

@@ -6,16 +6,8 @@ import { randomId } from "../base/ids.ts";
 import { jsonForm } from "../base/json.ts";
 import { type Address, MAIN, type Source } from "../contracts/events.ts";
 import type { Batch, Store } from "../contracts/store.ts";
-import {
-  type Entry,
-  type Head,
-  headKey,
-  headValue,
-  type Recorded,
-  type StoredEvent,
-  storeError,
-  throwStoreError,
-} from "./format.ts";
+import type { Entry, Recorded, StoredEvent } from "../fold/recorded.ts";
+import { type Head, headKey, headValue, storeError, throwStoreError } from "./format.ts";
 import { Reader, type ReaderListener } from "./reader.ts";
 import { type Encoded, Records } from "./records.ts";
 

@@ -5,8 +5,8 @@ import type { Address } from "../contracts/events.ts";
 import type { ThreadStatus } from "../contracts/state.ts";
 import type { Store } from "../contracts/store.ts";
 import type { ListOptions, ThreadInfo, ThreadPage } from "../contracts/thread.ts";
-import type { StoredEvent } from "./format.ts";
-import type { History } from "./history.ts";
+import type { History } from "../fold/history.ts";
+import type { StoredEvent } from "../fold/recorded.ts";
 import { LISTINGS, listingKey, namesIn, threadKey } from "./keys.ts";
 
 const TITLE_LENGTH = 80;

@@ -4,8 +4,9 @@
 import { type Address, addressed } from "../contracts/events.ts";
 import type { StoredFiles } from "../contracts/files.ts";
 import type { Store } from "../contracts/store.ts";
-import { type Head, type Recorded, readHead, type StoredEvent, throwStoreError } from "./format.ts";
-import { History } from "./history.ts";
+import { History } from "../fold/history.ts";
+import type { Recorded, StoredEvent } from "../fold/recorded.ts";
+import { type Head, readHead, throwStoreError } from "./format.ts";
 import { threadKey } from "./keys.ts";
 import { MISSING, Records } from "./records.ts";
 import { historyOf, partsIn, SNAPSHOT_VERSION, type Snapshot, snapshotOf } from "./snapshot.ts";

@@ -4,7 +4,8 @@
 import { ignore } from "../base/async.ts";
 import { randomId } from "../base/ids.ts";
 import type { Store } from "../contracts/store.ts";
-import { padded, type StoredEvent } from "./format.ts";
+import type { StoredEvent } from "../fold/recorded.ts";
+import { padded } from "./format.ts";
 
 /** What is thrown when something that should be in the store is not. */
 export const MISSING = "a part of this thread is missing";

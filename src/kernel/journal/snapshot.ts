@@ -3,9 +3,9 @@
 
 import { hash } from "../base/ids.ts";
 import type { Message } from "../contracts/model.ts";
-import type { Recorded } from "./format.ts";
-import { History } from "./history.ts";
-import { RunRecord } from "./run-record.ts";
+import { History } from "../fold/history.ts";
+import type { Recorded } from "../fold/recorded.ts";
+import { RunRecord } from "../fold/run-record.ts";
 
 /** Raise it when `Snapshot` changes. Others are then ignored, and replaced in time. */
 export const SNAPSHOT_VERSION = 1;

@@ -2,7 +2,7 @@
 
 import type { Address, DurableEvent, LiveBody, LiveEvent } from "../contracts/events.ts";
 import type { Draft, ThreadState } from "../contracts/state.ts";
-import { NONE } from "./table.ts";
+import { NONE } from "../fold/table.ts";
 
 export class Drafts {
   readonly #drafts = new Map<string, Draft>();

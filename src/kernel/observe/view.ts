@@ -3,9 +3,9 @@
 import type { Failure } from "../base/errors.ts";
 import type { Address, DurableEvent, LiveEvent } from "../contracts/events.ts";
 import type { ThreadState, ThreadStatus } from "../contracts/state.ts";
+import { StateFold, type StateSummary } from "../fold/state.ts";
 import { Bus, type Listener, notify } from "./bus.ts";
 import { Drafts } from "./drafts.ts";
-import { StateFold, type StateSummary } from "./state.ts";
 
 /** Who is running the thread. */
 export type Writer = "here" | "elsewhere" | "none";

@@ -1,11 +1,11 @@
 // Acting: takes each of a turn's tool calls as far as it can go, to its result or to a question for a person.
 
 import { randomId } from "../base/ids.ts";
-import type { Entry, Recorded } from "../journal/format.ts";
-import type { CallRecord } from "../journal/run-record.ts";
-import { type Admission, admit, question } from "./approvals.ts";
+import type { Entry, Recorded } from "../fold/recorded.ts";
+import type { CallRecord } from "../fold/run-record.ts";
 import { execute, type OpenScope, storeResult } from "./execute.ts";
 import type { Frame } from "./frame.ts";
+import { type Admission, admit, question } from "./gate.ts";
 import { errorResult, valueResult } from "./tool-output.ts";
 
 /** The resource of a sequential tool that names none. */

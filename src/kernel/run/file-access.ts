@@ -1,7 +1,7 @@
 // The files of one tool call or step. They are opened when first used, and their changes are stored with its result.
 
 import type { FileSession, Workspace } from "../contracts/files.ts";
-import type { Entry, Recorded } from "../journal/format.ts";
+import type { Entry, Recorded } from "../fold/recorded.ts";
 import type { Frame } from "./frame.ts";
 
 export class FileAccess {

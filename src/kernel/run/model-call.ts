@@ -8,9 +8,9 @@ import type { JsonSchema, Message, Model, ModelRequest, Reply, ToolSpec } from "
 import { callsOf, textOf, textPart, userMessage } from "../contracts/parts.ts";
 import type { ModelCall, PluginEvent } from "../contracts/plugin.ts";
 import { costOf } from "../contracts/result.ts";
-import { type Conversation, withNote } from "../journal/conversation.ts";
-import type { Entry, Recorded } from "../journal/format.ts";
-import type { StepId } from "../journal/paths.ts";
+import { type Conversation, withNote } from "../fold/conversation.ts";
+import type { StepId } from "../fold/paths.ts";
+import type { Entry, Recorded } from "../fold/recorded.ts";
 import type { Frame } from "./frame.ts";
 import { generate } from "./generate.ts";
 import { pass } from "./hooks.ts";

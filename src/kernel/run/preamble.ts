@@ -3,7 +3,7 @@
 import { hash } from "../base/ids.ts";
 import type { JsonSchema, ToolSpec } from "../contracts/model.ts";
 import { jsonOf } from "../contracts/schema.ts";
-import type { Prefix } from "../journal/format.ts";
+import type { Prefix } from "../fold/recorded.ts";
 import type { Frame } from "./frame.ts";
 
 export interface Preamble {

@@ -1,8 +1,8 @@
 // Replay. A step that is on record gives what it gave before, and only one that is not does any work.
 
 import { coded, failureOf, SeleError } from "../base/errors.ts";
-import type { Recorded } from "../journal/format.ts";
-import { type StepId, stepPath } from "../journal/paths.ts";
+import { type StepId, stepPath } from "../fold/paths.ts";
+import type { Recorded } from "../fold/recorded.ts";
 import type { Frame } from "./frame.ts";
 import { screenError } from "./hooks.ts";
 import { kindOf } from "./step-numbers.ts";

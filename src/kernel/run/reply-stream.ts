@@ -3,7 +3,7 @@
 import type { LiveBody } from "../contracts/events.ts";
 import type { Delta, Model, Reply } from "../contracts/model.ts";
 import type { ModelCall } from "../contracts/plugin.ts";
-import type { StepId } from "../journal/paths.ts";
+import type { StepId } from "../fold/paths.ts";
 import { newCallId } from "./act.ts";
 import type { Frame } from "./frame.ts";
 import { pass } from "./hooks.ts";

@@ -16,10 +16,10 @@ import type {
   Strategy,
   Turn,
 } from "../contracts/strategy.ts";
-import { toolResult } from "../journal/conversation.ts";
-import type { Recorded } from "../journal/format.ts";
-import { branchStep } from "../journal/paths.ts";
-import type { CallRecord } from "../journal/run-record.ts";
+import { toolResult } from "../fold/conversation.ts";
+import { branchStep } from "../fold/paths.ts";
+import type { Recorded } from "../fold/recorded.ts";
+import type { CallRecord } from "../fold/run-record.ts";
 import { act, newCallId } from "./act.ts";
 import { branch, mapBranches } from "./branch.ts";
 import { FileAccess } from "./file-access.ts";

@@ -8,9 +8,9 @@
 
 import { jsonForm } from "../base/json.ts";
 import { textOf } from "../contracts/parts.ts";
-import type { Recorded } from "../journal/format.ts";
-import { stepPath } from "../journal/paths.ts";
-import type { RunRecord } from "../journal/run-record.ts";
+import { stepPath } from "../fold/paths.ts";
+import type { Recorded } from "../fold/recorded.ts";
+import type { RunRecord } from "../fold/run-record.ts";
 
 /** What must be the same for a stored step to stand in for the one that the code asks for. */
 export function kindOf(event: Recorded): string {

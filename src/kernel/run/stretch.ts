@@ -6,8 +6,8 @@ import type { Address, LiveEvent } from "../contracts/events.ts";
 import type { FileSession } from "../contracts/files.ts";
 import type { StopReason } from "../contracts/result.ts";
 import type { Thread } from "../contracts/thread.ts";
+import type { RunRecord } from "../fold/run-record.ts";
 import type { Author, Journal } from "../journal/journal.ts";
-import type { RunRecord } from "../journal/run-record.ts";
 import type { Agents, Setup } from "./setup.ts";
 import { SilenceTimer } from "./silence.ts";
 

@@ -8,8 +8,8 @@ import type { StrategyEvent } from "../contracts/events.ts";
 import type { FilePart, TextPart } from "../contracts/model.ts";
 import { inputParts, isWhole, textPart } from "../contracts/parts.ts";
 import type { Tool } from "../contracts/tool.ts";
-import type { Entry } from "../journal/format.ts";
-import type { CallRecord } from "../journal/run-record.ts";
+import type { Entry } from "../fold/recorded.ts";
+import type { CallRecord } from "../fold/run-record.ts";
 
 export type ResultEntry = Extract<Entry, { type: "tool_result" }>;
 

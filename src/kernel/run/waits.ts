@@ -1,9 +1,9 @@
 // The events that end a wait, or a question that has expired.
 
-import { signalFor } from "../journal/due.ts";
-import type { Entry } from "../journal/format.ts";
-import type { History } from "../journal/history.ts";
-import type { RunRecord } from "../journal/run-record.ts";
+import type { History } from "../fold/history.ts";
+import type { Entry } from "../fold/recorded.ts";
+import type { RunRecord } from "../fold/run-record.ts";
+import { signalFor } from "../time/due.ts";
 
 /** For all that is over by now in these runs and jobs. Each signal ends one wait. */
 export function waitEnds(history: History, ...records: Pick<RunRecord, "waiting" | "asking">[]): Entry[] {

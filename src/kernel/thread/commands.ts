@@ -10,13 +10,13 @@ import { type Input, inputParts, textOf, textPart } from "../contracts/parts.ts"
 import type { DataKind } from "../contracts/plugin.ts";
 import type { Decision, Result } from "../contracts/result.ts";
 import type { ResumeOptions, RunOptions, ThreadOptions } from "../contracts/thread.ts";
-import type { Entry } from "../journal/format.ts";
+import type { Entry } from "../fold/recorded.ts";
 import { screenData, screenInput } from "../run/hooks.ts";
 import { checkStrategy, endRun } from "../run/run.ts";
 import { Stretch } from "../run/stretch.ts";
 import { waitEnds } from "../run/waits.ts";
+import { begin, startRun } from "../time/launch.ts";
 import { acceptDecisions, readDecisions } from "./decisions.ts";
-import { begin, startRun } from "./launch.ts";
 import type { Live, Writer } from "./writer.ts";
 
 /** How long an abort waits for another process to stop. The request is stored, so it holds either way. */

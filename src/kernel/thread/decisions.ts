@@ -7,7 +7,7 @@ import { textOf, textPart } from "../contracts/parts.ts";
 import type { Decision } from "../contracts/result.ts";
 import { check } from "../contracts/schema.ts";
 import type { ThreadOptions } from "../contracts/thread.ts";
-import type { Entry } from "../journal/format.ts";
+import type { Entry } from "../fold/recorded.ts";
 import { pass, screenData } from "../run/hooks.ts";
 import type { Stretch } from "../run/stretch.ts";
 import type { Writer } from "./writer.ts";

@@ -5,11 +5,11 @@ import { threadBusy } from "../base/errors.ts";
 import { givenJson } from "../base/json.ts";
 import type { Files, Workspace } from "../contracts/files.ts";
 import type { ThreadOptions } from "../contracts/thread.ts";
+import type { Entry } from "../fold/recorded.ts";
 import { cutPoint } from "../journal/copies.ts";
-import type { Entry } from "../journal/format.ts";
-import { cancelJob } from "../run/job.ts";
+import { cancelJob } from "../time/job.ts";
+import { listIfNew, updateListing } from "../time/launch.ts";
 import { screenSent } from "./commands.ts";
-import { listIfNew, updateListing } from "./launch.ts";
 import type { Writer } from "./writer.ts";
 
 /** `meta` is in the listing, which is read by the page. */

@@ -11,9 +11,9 @@ import { deleteThread } from "../journal/deletion.ts";
 import { throwStoreError } from "../journal/format.ts";
 import type { Listener } from "../observe/bus.ts";
 import { follow, streamRun } from "../observe/follow.ts";
+import { cancel, send, signal } from "../time/inbox.ts";
 import { abort, afterAbort, resume, run, steer } from "./commands.ts";
 import { filesOf, rewind, update } from "./edits.ts";
-import { cancel, send, signal } from "./inbox.ts";
 import type { Writer } from "./writer.ts";
 
 export function handleOf(

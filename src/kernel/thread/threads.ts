@@ -7,14 +7,14 @@ import type { Parts } from "../contracts/export-parts.ts";
 import type { Thread, ThreadOptions, WakeOptions } from "../contracts/thread.ts";
 import { storeCopy } from "../journal/copies.ts";
 import { deleteAll } from "../journal/deletion.ts";
-import { listDue } from "../journal/due.ts";
 import { throwStoreError } from "../journal/format.ts";
 import { namesIn, ownerKey, threadKey } from "../journal/keys.ts";
 import { Bus } from "../observe/bus.ts";
 import type { Setup } from "../run/setup.ts";
+import { listDue } from "../time/due.ts";
+import { wake } from "../time/scheduler.ts";
 import { handleOf } from "./handle.ts";
 import { POLL_INTERVAL } from "./other-tabs.ts";
-import { wake } from "./wake.ts";
 import { type Registry, Writer } from "./writer.ts";
 
 /** A thread that cannot be woken, as when its store is down, is tried this often, ever more slowly. */

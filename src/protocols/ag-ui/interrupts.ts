@@ -3,7 +3,7 @@
 import { SeleError } from "../../kernel/base/errors.ts";
 import type { DurableEvent } from "../../kernel/contracts/events.ts";
 import type { Decision, Pending } from "../../kernel/contracts/result.ts";
-import { invocationOf } from "../../kernel/journal/paths.ts";
+import { invocationOf } from "../../kernel/fold/paths.ts";
 import { isObject } from "../../models/json.ts";
 import { between } from "../../serving/http/past.ts";
 import { type AgUiInput, fromContent } from "./protocol.ts";

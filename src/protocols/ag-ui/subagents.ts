@@ -1,7 +1,7 @@
 // The subagents of one response. Each is announced before its first event, and ended once, as the protocol demands.
 
 import type { EventOf } from "../../kernel/contracts/events.ts";
-import { invocationOf } from "../../kernel/journal/paths.ts";
+import { invocationOf } from "../../kernel/fold/paths.ts";
 import { conceal } from "../../serving/http/errors.ts";
 import type { AgUiEvent } from "./protocol.ts";
 

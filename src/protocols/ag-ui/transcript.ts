@@ -4,7 +4,7 @@
 import type { DurableEvent, EventOf, Source, ThreadEvent } from "../../kernel/contracts/events.ts";
 import type { Part } from "../../kernel/contracts/model.ts";
 import { callsOf, textOf } from "../../kernel/contracts/parts.ts";
-import { enclosingCall, invocationOf } from "../../kernel/journal/paths.ts";
+import { enclosingCall, invocationOf } from "../../kernel/fold/paths.ts";
 import { type Activity, type AgUiEvent, type AgUiInput, type AgUiMessage, toContent } from "./protocol.ts";
 import { type Outlet, Reply } from "./reply.ts";
 import { Subagents } from "./subagents.ts";

@@ -3,7 +3,7 @@
 import type { Attributes, Span, SpanContext } from "@opentelemetry/api";
 import { type DurableEvent, type EventOf, MAIN } from "../../kernel/contracts/events.ts";
 import { textPart } from "../../kernel/contracts/parts.ts";
-import type { Recorded } from "../../kernel/journal/format.ts";
+import type { Recorded } from "../../kernel/fold/recorded.ts";
 import { outputMessages } from "./attributes.ts";
 import { addMark } from "./marks.ts";
 import type { Fault, Spans } from "./spans.ts";

@@ -5,7 +5,7 @@ import type { DurableEvent, EventOf, ThreadEvent } from "../../kernel/contracts/
 import type { Message } from "../../kernel/contracts/model.ts";
 import { textOf } from "../../kernel/contracts/parts.ts";
 import type { ThreadState } from "../../kernel/contracts/state.ts";
-import { enclosingCall, invocationOf } from "../../kernel/journal/paths.ts";
+import { enclosingCall, invocationOf } from "../../kernel/fold/paths.ts";
 import { inputMessages, usageAttributes } from "./attributes.ts";
 import { Chats } from "./chats.ts";
 import { addMark } from "./marks.ts";

@@ -4,7 +4,7 @@ import { ignore } from "../../kernel/base/async.ts";
 import type { DurableEvent, ThreadEvent } from "../../kernel/contracts/events.ts";
 import type { ThreadState, ThreadStatus } from "../../kernel/contracts/state.ts";
 import type { Thread } from "../../kernel/contracts/thread.ts";
-import { summaryOf } from "../../kernel/observe/state.ts";
+import { summaryOf } from "../../kernel/fold/state.ts";
 import { publicView } from "./errors.ts";
 import { oneOf, optional } from "./fields.ts";
 import { between, type OpenThread, seqOf } from "./past.ts";

@@ -3,7 +3,7 @@
 import type { SeleError } from "../../kernel/base/errors.ts";
 import type { LiveEvent } from "../../kernel/contracts/events.ts";
 import type { ThreadConnection, ThreadState, UnsentCall } from "../../kernel/contracts/state.ts";
-import type { StateSummary } from "../../kernel/observe/state.ts";
+import type { StateSummary } from "../../kernel/fold/state.ts";
 import { journals, View } from "../../kernel/observe/view.ts";
 
 export class RemoteView extends View {

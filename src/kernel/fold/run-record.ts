@@ -5,8 +5,8 @@ import type { ToolCall } from "../contracts/model.ts";
 import { callsOf, textOf, userMessage } from "../contracts/parts.ts";
 import { addUsage, type Decision, noUsage, pendingOf, type Result, waitOf } from "../contracts/result.ts";
 import { Conversation } from "./conversation.ts";
-import type { Bookkeeping, Recorded } from "./format.ts";
 import { stepPath } from "./paths.ts";
+import type { Bookkeeping, Recorded } from "./recorded.ts";
 
 /** How far a tool call, or a checkpoint, has come. */
 export interface CallRecord {

@@ -8,8 +8,8 @@ import { callsOf, textOf } from "../contracts/parts.ts";
 import type { Result } from "../contracts/result.ts";
 import { Conversation } from "./conversation.ts";
 import { DeepScopes } from "./deep-scopes.ts";
-import type { Recorded, StoredEvent } from "./format.ts";
 import { jobScope } from "./paths.ts";
+import type { Recorded, StoredEvent } from "./recorded.ts";
 import { type CallRecord, type Derived, RunRecord } from "./run-record.ts";
 
 const CALL_ID = /^[\w-]{1,64}$/;

@@ -4,7 +4,7 @@ import { jsonForm } from "../base/json.ts";
 import type { EventBody, Todo } from "../contracts/events.ts";
 import type { Message, Part, ToolCall, ToolResult } from "../contracts/model.ts";
 import { callsOf, hasContent, textOf, textPart, userMessage } from "../contracts/parts.ts";
-import type { Prefix, Recorded } from "./format.ts";
+import type { Prefix, Recorded } from "./recorded.ts";
 
 export const NOT_RUN = "This call did not run: it was interrupted before it started.";
 

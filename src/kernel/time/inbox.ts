@@ -7,12 +7,12 @@ import { randomId } from "../base/ids.ts";
 import { givenJson } from "../base/json.ts";
 import { type Input, inputParts } from "../contracts/parts.ts";
 import type { SendOptions, ThreadOptions } from "../contracts/thread.ts";
-import { updateDue } from "../journal/due.ts";
-import type { Entry } from "../journal/format.ts";
-import { cancelJob } from "../run/job.ts";
-import { screen, screenSent } from "./commands.ts";
+import type { Entry } from "../fold/recorded.ts";
+import { screen, screenSent } from "../thread/commands.ts";
+import type { Writer } from "../thread/writer.ts";
+import { updateDue } from "./due.ts";
+import { cancelJob } from "./job.ts";
 import { listIfNew } from "./launch.ts";
-import type { Writer } from "./writer.ts";
 
 export async function send(
   writer: Writer,

@@ -2,13 +2,13 @@
 // The journal says what that is. A timer or an alarm only has the thread look, so one that comes twice does no harm.
 
 import { isBusy, SeleError, threadBusy } from "../base/errors.ts";
-import { dueTimes, isFree, updateDue } from "../journal/due.ts";
-import type { Entry } from "../journal/format.ts";
+import type { Entry } from "../fold/recorded.ts";
 import { Stretch } from "../run/stretch.ts";
 import { waitEnds } from "../run/waits.ts";
+import { POLL_INTERVAL } from "../thread/other-tabs.ts";
+import type { Writer } from "../thread/writer.ts";
+import { dueTimes, isFree, updateDue } from "./due.ts";
 import { begin, startRun, updateListing } from "./launch.ts";
-import { POLL_INTERVAL } from "./other-tabs.ts";
-import type { Writer } from "./writer.ts";
 
 /** Work that brings its process down again and again is given up after this many tries. */
 const MAX_STALLS = 5;

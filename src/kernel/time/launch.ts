@@ -5,14 +5,15 @@ import { randomId } from "../base/ids.ts";
 import type { Part } from "../contracts/model.ts";
 import { textOf } from "../contracts/parts.ts";
 import type { Result } from "../contracts/result.ts";
-import { type Entry, throwStoreError } from "../journal/format.ts";
+import type { Entry } from "../fold/recorded.ts";
+import type { RunRecord } from "../fold/run-record.ts";
+import { throwStoreError } from "../journal/format.ts";
 import { enlist, relist } from "../journal/listing.ts";
-import type { RunRecord } from "../journal/run-record.ts";
-import { driveJob } from "../run/job.ts";
 import { drive, endRun } from "../run/run.ts";
 import type { Stretch } from "../run/stretch.ts";
-import { acquire } from "./lock.ts";
-import type { Live, Writer } from "./writer.ts";
+import { acquire } from "../thread/lock.ts";
+import type { Live, Writer } from "../thread/writer.ts";
+import { driveJob } from "./job.ts";
 
 /** Stores the events that open the stretch, or else gives the result that makes it needless. */
 export type Open = () => Promise<Result | undefined>;

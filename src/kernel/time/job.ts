@@ -5,12 +5,12 @@ import { messageOf } from "../base/errors.ts";
 import { randomId } from "../base/ids.ts";
 import type { Part } from "../contracts/model.ts";
 import { textPart } from "../contracts/parts.ts";
-import type { Entry, Recorded } from "../journal/format.ts";
-import type { RunRecord } from "../journal/run-record.ts";
-import type { Frame } from "./frame.ts";
-import { closeCalls, openRoot } from "./run.ts";
-import { callTool } from "./scope.ts";
-import type { Stretch } from "./stretch.ts";
+import type { Entry, Recorded } from "../fold/recorded.ts";
+import type { RunRecord } from "../fold/run-record.ts";
+import type { Frame } from "../run/frame.ts";
+import { closeCalls, openRoot } from "../run/run.ts";
+import { callTool } from "../run/scope.ts";
+import type { Stretch } from "../run/stretch.ts";
 
 type JobRecord = RunRecord<Recorded<"job_start">>;
 

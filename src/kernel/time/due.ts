@@ -4,10 +4,11 @@
 import { randomId } from "../base/ids.ts";
 import type { Address } from "../contracts/events.ts";
 import type { Store } from "../contracts/store.ts";
-import { type Recorded, throwStoreError } from "./format.ts";
-import type { History } from "./history.ts";
-import type { Journal } from "./journal.ts";
-import { DUE, dueKey, namesIn } from "./keys.ts";
+import type { History } from "../fold/history.ts";
+import type { Recorded } from "../fold/recorded.ts";
+import { throwStoreError } from "../journal/format.ts";
+import type { Journal } from "../journal/journal.ts";
+import { DUE, dueKey, namesIn } from "../journal/keys.ts";
 
 /** The oldest signal that ends a wait. One that came after the timeout is too late, however late this is asked. */
 export function signalFor(

@@ -1,8 +1,8 @@
 // A scope's path grows with its depth, so storing it in every event would make deep nesting cost its square.
 // A long path is stored as the `seq` of the event that started its scope.
 
-import type { StoredEvent } from "./format.ts";
 import { stepPath } from "./paths.ts";
+import type { StoredEvent } from "./recorded.ts";
 
 const LONG_PATH = 80;
 

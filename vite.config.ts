@@ -33,6 +33,7 @@ export default defineConfig({
           name: "library",
           include: ["test/**/*.test.{ts,tsx}"],
           exclude: ["test/demo", "**/node_modules"],
+          setupFiles: "test/support/preload.ts",
         },
       },
       {

@@ -11,7 +11,7 @@ import { CORE_OPTIONS } from "./kernel/run/setup.ts";
 import type { AgentOptions, BuiltinName } from "./options.ts";
 import { compaction } from "./plugins/compaction/plugin.ts";
 import { files } from "./plugins/files/plugin.ts";
-import { jsonSchema } from "./plugins/json-schema.ts";
+import { jsonSchema } from "./plugins/json-schema/plugin.ts";
 import { recovery } from "./plugins/recovery/plugin.ts";
 import { subagents } from "./plugins/subagents.ts";
 import { todos } from "./plugins/todos.ts";

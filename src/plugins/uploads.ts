@@ -20,6 +20,12 @@ const PREVIEW_TOKENS = 200;
 
 export const isFile = (part: Part): part is FilePart => part.type === "file";
 
+/** The parts of messages, with the content of each tool result in its place. */
+export const partsOf = (messages: readonly Message[]): Part[] =>
+  messages.flatMap(({ content }) =>
+    content.flatMap((part) => (part.type === "tool-result" ? part.content : part)),
+  );
+
 /** Older threads may hold data that is not base64. */
 export function bytesOf({ data }: FilePart): Uint8Array | undefined {
   try {

@@ -34,7 +34,8 @@ const PLUGINS = [
   "smallModel",
 ];
 
-const bytesOf = (entry) => bundleSize(entry, { external: ["re2js", "node:*", ...builtinModules] });
+const bytesOf = async (entry) =>
+  (await bundleSize(entry, { external: ["re2js", "node:*", ...builtinModules] })).all;
 const kilobytes = (bytes) => figure(bytes / 1000, "KB");
 const sizes = (count) =>
   Promise.all(PEERS.map((peer) => bytesOf(ENTRIES[peer].slice(0, count).join("")).then(kilobytes)));
@@ -50,7 +51,7 @@ async function coreSizes() {
     const both = await bytesOf(`${CORE} export { ${name} } from "../../dist/entries/plugins.js";`);
     rows.push([`${name}() adds`, kilobytes(both - core)]);
   }
-  rows.push(["re2js, on demand", kilobytes(await bundleSize('export { RE2JS } from "re2js";'))]);
+  rows.push(["re2js, on demand", kilobytes((await bundleSize('export { RE2JS } from "re2js";')).all)]);
   table(["Browser bundle", "Gzipped"], rows);
 }
 

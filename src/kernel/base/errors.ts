@@ -25,6 +25,7 @@ export type ErrorCode =
   | "rate_limited"
   | "context_overflow"
   | "compaction_failed"
+  | "load_failed"
   | "store_error"
   | "quota_exceeded"
   | "invalid_path"

@@ -17,7 +17,10 @@ export type Infer<S, Plain = Record<string, unknown>> = S extends StandardSchema
 export type Checked = { value: unknown; problem?: undefined } | { value?: undefined; problem: string };
 
 /** Gives what is wrong with a value, if anything, by a plain JSON Schema. */
-export type Validate = (schema: JsonSchema, value: unknown) => string | undefined;
+export type Validate = (
+  schema: JsonSchema,
+  value: unknown,
+) => string | undefined | Promise<string | undefined>;
 
 const SHAPES = ["properties", "$ref", "anyOf", "oneOf", "allOf", "enum", "const"];
 
@@ -81,8 +84,7 @@ export function check(
   const standard = standardOf(schema);
   if (!standard) {
     const json = usableJson(schema, validate);
-    const problem = validate?.(json, value);
-    return problem === undefined ? { value } : { problem };
+    return andThen(validate?.(json, value), (problem) => (problem === undefined ? { value } : { problem }));
   }
   return andThen(standard.validate(value), checkedOf);
 }

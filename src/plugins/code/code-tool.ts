@@ -1,6 +1,7 @@
 // The tool `run_code`: what the model is told of it, and its options. The rest is loaded at its first call.
 
 import { checkOptions, demand, type Tool, tool } from "../../kernel/index.ts";
+import { loaded } from "../on-demand.ts";
 import { object, simpleSchema, string } from "../simple-schema.ts";
 import { CODE_TOOL, type CodeFunction } from "./requests.ts";
 import type { CodeLimits } from "./sandbox/messages.ts";
@@ -42,7 +43,7 @@ export function codeTool(options: CodeOptions = {}): Tool<{ code: string }, "run
     description: [DESCRIPTION, ...added, EXAMPLE].join("\n"),
     input: simpleSchema(object({ code: string })),
     async steps({ code }: { code: string }, scope, context) {
-      const { runScript } = await import("./script.ts");
+      const { runScript } = await loaded(import("./script.ts"));
       return runScript(code, scope, context, settings);
     },
   });

@@ -15,12 +15,12 @@ import {
   SeleError,
   textOf,
 } from "../../kernel/index.ts";
+import { loaded } from "../on-demand.ts";
 import { clip } from "../tokens.ts";
 import { fitAttachments, UPLOADS, uploadAll } from "../uploads.ts";
 import { evict } from "./evict.ts";
 import { CREDIBLE, Meter } from "./meter.ts";
 import { repaired, summarizers } from "./shared.ts";
-import { summarize, transcript } from "./summarize.ts";
 
 /** Sizes are in tokens, and shrink to fit the model's `contextWindow`. `Infinity` switches one off. */
 export interface CompactionOptions {
@@ -72,6 +72,7 @@ export function compaction(options: CompactionOptions = {}): Plugin {
 
   /** The events that put a summary in place of the first so many messages. */
   async function summary(call: ModelCall, dropped: number): Promise<PluginEvent[]> {
+    const { summarize, transcript } = await loaded(import("./summarize.ts"));
     const { messages, task, todos, seq } = call.history;
     const meter = meterOf(call.history);
     const room = ceilingOf(call.model) - meter.preamble;

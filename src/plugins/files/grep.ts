@@ -1,6 +1,7 @@
 // Searching text for a pattern, without ever stalling the page.
 
 import { messageOf } from "../../kernel/index.ts";
+import { loaded } from "../on-demand.ts";
 import { linesOf, plain } from "./text.ts";
 
 /** What the built-in engine and RE2 have in common. */
@@ -29,7 +30,7 @@ export async function compileSearch(pattern: string, ignoreCase?: boolean): Prom
     const compile = (source: string) => new RegExp(source, ignoreCase ? "si" : "s");
     return { bare: compile(pattern), framed: compile(`.${pattern}.`), reach: WORK / (pattern.length + 1) };
   }
-  const { RE2JS } = await import("re2js");
+  const { RE2JS } = await loaded(import("re2js"));
   const compile = (source: string) =>
     RE2JS.compile(source, RE2JS.MULTILINE | (ignoreCase ? RE2JS.CASE_INSENSITIVE : 0));
   try {

@@ -1,12 +1,13 @@
 // The seven file tools.
 
 import { type FilePart, type SeleError, type Tool, type ToolContext, toBase64 } from "../../kernel/index.ts";
+import { loaded } from "../on-demand.ts";
 import { boolean, object, type Simple, simpleSchema, string } from "../simple-schema.ts";
 import { replaceText } from "./edit.ts";
 import { nearest } from "./nearest.ts";
 import { type PageRange, readPage } from "./page.ts";
 import { MAX_PATH, normalizePath, parentOf } from "./paths.ts";
-import { collect, glob, grep, ls, type Searcher, type SearchInput } from "./search-tools.ts";
+import type { SearchInput } from "./search-tools.ts";
 import { decode } from "./text.ts";
 import { notFound } from "./workspace.ts";
 
@@ -81,8 +82,7 @@ type Properties = Record<string, Simple>;
 
 /** A tool on all that lies under `path`. */
 const searchTool = (
-  name: string,
-  search: Searcher,
+  name: "ls" | "glob" | "grep",
   description: string,
   required: Properties = {},
   optional: Properties = {},
@@ -90,7 +90,10 @@ const searchTool = (
   name,
   description,
   input: simpleSchema(object(required, { path: string, ...optional })),
-  run: (input, context) => collect(search(input, context), input, context),
+  async run(input, context) {
+    const searches = await loaded(import("./search-tools.ts"));
+    return searches.collect(searches[name](input, context), input, context);
+  },
   sequential: true,
   idempotent: true,
   normalize: (input) => ({ ...input, path: normalizePath(input.path ?? "/") }),
@@ -118,7 +121,7 @@ export function fileTools(isOwn: (path: string) => boolean): Tool[] {
   });
 
   return [
-    searchTool("ls", ls, "List a directory (default /), with sizes in bytes and modification times."),
+    searchTool("ls", "List a directory (default /), with sizes in bytes and modification times."),
     {
       ...fileTool(
         "read_file",
@@ -146,13 +149,11 @@ export function fileTools(isOwn: (path: string) => boolean): Tool[] {
     fileTool("delete_file", deleteFile, "Delete a file."),
     searchTool(
       "glob",
-      glob,
       "List the files under path whose names fit a pattern with **, *, ?, [a-z] or {a,b}, such as **/*.md.",
       { pattern },
     ),
     searchTool(
       "grep",
-      grep,
       "Find which files mention a word or regular expression (RE2), and on what lines. path is a file or directory, / for all. glob filters files.",
       { pattern },
       { glob: pattern, ignore_case: boolean, encoding: string },

@@ -1,6 +1,7 @@
 // The changes that a repair can make to a history. None takes away what the user has just said.
 
 import { type Message, type ModelCall, type Part, type PluginEvent, textOf } from "../../kernel/index.ts";
+import { partsOf } from "../uploads.ts";
 
 const LEFT_OUT = "[Left out, because the server refused it.]";
 
@@ -8,11 +9,6 @@ const LEFT_OUT = "[Left out, because the server refused it.]";
 export const REASONING: Part = { type: "provider" };
 
 /** The parts of some messages, with those of a tool's result in its place. */
-export const partsOf = (messages: readonly Message[]): Part[] =>
-  messages.flatMap(({ content }) =>
-    content.flatMap((part) => (part.type === "tool-result" ? part.content : part)),
-  );
-
 export const isReasoning = ({ type }: Part): boolean => type === "reasoning" || type === "provider";
 
 /** What the user has said in this run, and what this scope was asked to do. */

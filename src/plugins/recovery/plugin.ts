@@ -1,8 +1,9 @@
 // Lets a thread go on when a server refuses its history, or a model answers in the wrong form.
 
 import type { Plugin } from "../../kernel/index.ts";
+import { loaded } from "../on-demand.ts";
 import { mend } from "./mend.ts";
-import { repair } from "./repair.ts";
+import { mayBeRepaired } from "./refusal.ts";
 import { askAgain, checkReply, NotAnAnswer } from "./replies.ts";
 
 /**
@@ -16,8 +17,10 @@ export const recovery = (): Plugin => ({
   name: "recovery",
   mend,
   reply: checkReply,
-  recover: (error, call) =>
-    error instanceof NotAnAnswer
-      ? askAgain(error, call)
-      : repair(error, call).catch((cause) => (cause === error ? undefined : Promise.reject(cause))),
+  async recover(error, call) {
+    if (error instanceof NotAnAnswer) return askAgain(error, call);
+    if (!mayBeRepaired(error, call)) return;
+    const { repair } = await loaded(import("./repair.ts"));
+    return repair(error, call).catch((cause) => (cause === error ? undefined : Promise.reject(cause)));
+  },
 });

@@ -9,17 +9,16 @@ import {
   textOf,
 } from "../../kernel/index.ts";
 import { repaired, summarizers } from "../compaction/shared.ts";
-import { announce, bytesOf, isFile, UPLOADS, uploadAll } from "../uploads.ts";
-import { isReasoning, newestWords, partsOf, REASONING, startAfresh, without, wordsIn } from "./edits.ts";
-import { culprits, isRefusal, trials } from "./search.ts";
+import { announce, isFile, partsOf, UPLOADS, uploadAll } from "../uploads.ts";
+import { isReasoning, newestWords, REASONING, startAfresh, without, wordsIn } from "./edits.ts";
+import { isRefusal } from "./refusal.ts";
+import { culprits, trials } from "./search.ts";
 
 export async function repair(error: SeleError, call: ModelCall): Promise<Reply | undefined> {
   const { messages } = call.history;
   const isDeclined = error.code === "model_refused" && !error.rejected;
   const parts = partsOf(isDeclined ? messages.slice(0, declinedUpTo(call)) : messages);
   const files = parts.filter(isFile);
-  // An adapter throws by itself on a file that it cannot decode.
-  if (!isRefusal(error) && (error.code !== "model_error" || files.every(bytesOf))) return;
 
   const words = newestWords(call);
   const rest = parts.filter(
@@ -94,7 +93,8 @@ async function summary(call: ModelCall, dropped: number): Promise<PluginEvent[] 
   const cut = messages[dropped]?.content[0]?.type === "tool-result" ? dropped + 1 : dropped;
   const events = await summarizers
     .get(call.history)?.(call, cut)
-    .catch(() => undefined);
+    // Without a summary the repair drops messages, which a failed download is no reason for.
+    .catch((error: SeleError) => (error.code === "load_failed" ? Promise.reject(error) : undefined));
   const last = events?.at(-1);
   if (last?.type === "compaction")
     last.text += wordsIn(

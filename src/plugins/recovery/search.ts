@@ -1,18 +1,13 @@
 // Finding what a server refuses, by trying requests without it. The server's words play no part.
 
 import type { ModelCall, PluginEvent, SeleError } from "../../kernel/index.ts";
+import { isRefusal } from "./refusal.ts";
 
 /** The most trial requests for one refusal. */
 const MAX_TRIALS = 24;
 
 /** Gives nothing once the trials are used up, and the search then ends with what is known to work. */
 type Passes<T> = (without: T[]) => Promise<boolean | undefined>;
-
-/** An outage or a rate limit says nothing about the request. */
-export const isRefusal = (error: unknown): boolean => {
-  const { code, rejected } = Object(error) as SeleError;
-  return Boolean(rejected) || code === "context_overflow" || code === "model_refused";
-};
 
 /** Gives a function that says whether the server takes the request with some changes. */
 export function trials(call: ModelCall, first: SeleError): Passes<PluginEvent> {

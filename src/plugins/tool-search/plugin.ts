@@ -2,6 +2,7 @@
 // result, and never joins the request's tools, so the prompt's cached prefix stays as it is.
 
 import { demand, jsonSchemaOf, type Plugin, type Tool, type ToolSpec, tool } from "../../kernel/index.ts";
+import { loaded } from "../on-demand.ts";
 import { object, simpleSchema, string } from "../simple-schema.ts";
 import { overview } from "./overview.ts";
 
@@ -29,7 +30,7 @@ Look for one with find_tools before you say that you cannot do something, then r
     input: simpleSchema(object({ query: string })),
     idempotent: true,
     async run({ query }: { query: string }) {
-      const { indexTools } = await import("./ranking.ts");
+      const { indexTools } = await loaded(import("./ranking.ts"));
       search ??= indexTools(
         tools.map(({ name, description, input }) => ({ name, description, input: jsonSchemaOf(input) })),
       );

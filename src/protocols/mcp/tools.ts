@@ -6,7 +6,7 @@ import { textPart } from "../../kernel/contracts/parts.ts";
 import type { Tool } from "../../kernel/contracts/tool.ts";
 import { LONGEST_TIMER } from "../../models/exchange.ts";
 import { parseJson } from "../../models/json.ts";
-import { validateJson } from "../../plugins/json-schema.ts";
+import { validateJson } from "../../plugins/json-schema/validator.ts";
 import { aliasOf, foreignSchema } from "../foreign-tools.ts";
 import {
   type CallResult,

@@ -1,8 +1,8 @@
-// Plain JSON Schema, wherever the agent takes a schema.
+// Checking a value against plain JSON Schema, and saying what is wrong in words that a model can act on.
 
 import { type OutputUnit, Validator } from "@cfworker/json-schema";
-import type { JsonSchema, Plugin } from "../kernel/index.ts";
-import { follow, stepsOf } from "./json-pointer.ts";
+import type { JsonSchema } from "../../kernel/index.ts";
+import { follow, stepsOf } from "../json-pointer.ts";
 
 const validators = new WeakMap<JsonSchema, Validator>();
 
@@ -65,11 +65,3 @@ function inPlainWords(
     .map((each) => (each && typeof each === "string" ? each : JSON.stringify(each)));
   return `${name} must ${demand.replace("%", () => shown.join(keyword === "type" ? " or " : ", "))}`;
 }
-
-/**
- * Lets tools, outputs and checkpoints have plain JSON Schema. A Standard Schema, such as zod's, needs no plugin.
- *
- * @example
- * createAgent({ model, output: { type: "object", properties: { city: { type: "string" } } }, plugins: [jsonSchema()] });
- */
-export const jsonSchema = (): Plugin => ({ name: "json-schema", validate: validateJson });

@@ -49,7 +49,10 @@ export interface Plugin {
   /** Sees any other value before it is stored or shown. A throw refuses it. */
   data?(value: unknown, context: CallContext & { kind: DataKind }): unknown;
 
-  /** May change the conversation before each model call, and again if the model says that it `overflowed`. */
+  /**
+   * May change the conversation before each model call, and again if the model says that it `overflowed`. That is
+   * false the second time too if `fitAttachments` has made room.
+   */
   fit?(call: ModelCall, overflowed: boolean): Maybe<ContextSize>;
   /** May change a request on its way to the model. Nothing is stored, so make the same change each time. */
   request?(request: ModelRequest, call: ModelCall): Maybe<ModelRequest>;
@@ -73,6 +76,10 @@ export interface Plugin {
   files?(stored: StoredFiles, owner: string): FileSession;
   /** Keeps tool results short. */
   eviction?: Eviction;
+  /** Comes before `fit`, and takes out the attachments that cannot be sent. It says whether it took any. */
+  fitAttachments?(call: ModelCall, overflowed: boolean): boolean | Promise<boolean>;
+  /** Gives the events that put a summary in place of the first `count` messages, and stores nothing. */
+  summarize?(call: ModelCall, count: number): Promise<PluginEvent[]>;
 }
 
 /**
@@ -127,6 +134,8 @@ export interface ModelHistory {
   /** The input being worked on. */
   readonly task?: Message;
   readonly todos: readonly Todo[];
+  /** The notes that were stored with the first reply. */
+  readonly preface?: string;
   /** The provider's count of tokens for a request with the first so many messages. */
   readonly reported?: { messages: number; tokens: number };
   /** The `seq` of the latest event in this scope. */
@@ -155,12 +164,15 @@ export interface ModelCall extends CallContext {
   readonly run: object;
   readonly signal: AbortSignal;
   /**
-   * Set it in `fit` to tell the model something just before the last message, which must not be tool results.
-   * It is stored with the reply and stays in later requests, but is not in `state.messages`.
+   * Set it in `fit` to tell the model something, just before the last message or after tool results. Each plugin has
+   * its own, and a blank line parts them. They are stored with the reply and stay in later requests, but are not in
+   * `state.messages`.
    */
   note?: string;
-  /** The note of the conversation's first call. It ends the system prompt, and is not a message. */
+  /** The notes of the conversation's first call. They end the system prompt, and are not a message. */
   readonly preface?: string;
+  /** The `changes` of the latest `attempt`. With any, its request is not the one that `fit` measured. */
+  readonly changes: readonly PluginEvent[];
 
   /** Stores events now, together. */
   store(...events: PluginEvent[]): Promise<void>;
@@ -175,4 +187,6 @@ export interface ModelCall extends CallContext {
   attempt(changes: readonly PluginEvent[]): Promise<Reply>;
   /** Asks a model something on the side. It is counted and retried like any call, but nobody sees it stream. */
   ask(model: Model, request: Pick<ModelRequest, "system" | "messages">): Promise<Reply & { cost?: number }>;
+  /** What the first plugin with `summarize` gives, if there is one. */
+  summarize(count: number): Promise<PluginEvent[] | undefined>;
 }

@@ -161,8 +161,12 @@ export class Conversation {
   }
 }
 
-export const withNote = (messages: Message[], note?: string): Message[] =>
-  note ? messages.toSpliced(-1, 0, userMessage(note)) : messages;
+/** A note goes before the last message, unless that holds results, which must directly follow their calls. */
+export function withNote(messages: Message[], note?: string): Message[] {
+  if (!note) return messages;
+  const isResults = messages.at(-1)?.content[0]?.type === "tool-result";
+  return messages.toSpliced(isResults ? messages.length : -1, 0, userMessage(note));
+}
 
 export function toolResult(id: string, parts: readonly Part[], isError?: boolean): ToolResult {
   const content = jsonForm(parts.filter(hasContent));

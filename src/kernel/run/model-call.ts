@@ -32,11 +32,14 @@ export class Call implements ModelCall {
   readonly output?: JsonSchema;
   size: ContextSize = { tokens: 0 };
   note?: string;
+  changes: readonly PluginEvent[] = [];
   /** What the plugins want stored with the reply. */
   readonly emitted: PluginEvent[] = [];
   readonly stream: ReplyStream;
   readonly #frame: Frame;
   readonly #preamble: Preamble;
+  /** By the plugin's place, so that a second `fit` replaces a note and does not repeat it. */
+  readonly #notes: (string | undefined)[] = [];
 
   constructor(frame: Frame, preamble: Preamble, step?: StepId) {
     const { stretch, setting, conversation } = frame;
@@ -71,18 +74,28 @@ export class Call implements ModelCall {
     return this.history.preface ?? this.told.preface;
   }
 
-  /** The note, as the reply stores it. Before the first reply there is no prefix to keep, so it need not be a message. */
+  /** The notes, as the reply stores them. Before the first reply there is no prefix to keep, so they need no message. */
   get told(): Pick<Recorded, "note" | "preface"> {
-    return this.history.prefix ? { note: this.note } : { preface: this.note };
+    const note = this.#notes.filter(Boolean).join("\n\n") || undefined;
+    return this.history.prefix ? { note } : { preface: note };
   }
 
   /** It gives a promise only if a plugin does. */
-  fit(overflowed: boolean, from = 0): void | Promise<void> {
-    const plugin = this.#frame.stretch.host.setup.having.fit[from];
+  fit(overflowed: boolean): void | Promise<void> {
+    const [plugin] = this.#frame.stretch.host.setup.having.fitAttachments;
+    return andThen(plugin?.fitAttachments?.(this, overflowed), (madeRoom) =>
+      this.#fitFrom(0, overflowed && !madeRoom),
+    );
+  }
+
+  #fitFrom(index: number, overflowed: boolean): void | Promise<void> {
+    const plugin = this.#frame.stretch.host.setup.having.fit[index];
     if (!plugin) return;
+    this.note = undefined;
     return andThen(plugin.fit?.(this, overflowed), (size) => {
       this.size = size ?? this.size;
-      return this.fit(overflowed, from + 1);
+      this.#notes[index] = this.note ?? this.#notes[index];
+      return this.#fitFrom(index + 1, overflowed);
     });
   }
 
@@ -150,6 +163,7 @@ export class Call implements ModelCall {
   }
 
   #attempt(changes: readonly PluginEvent[]): Reply | Promise<Reply> {
+    this.changes = changes;
     return andThen(this.#requestAfter(changes), (request) =>
       generate(this.#frame, this.model, request, this.stream),
     );
@@ -177,6 +191,10 @@ export class Call implements ModelCall {
     const text = await this.#frame.screen("summary", given);
     if (text !== given) reply.content = [textPart(text)];
     return { ...reply, cost: costOf(reply.usage, reply.price ?? model.price) };
+  }
+
+  async summarize(count: number): Promise<PluginEvent[] | undefined> {
+    return this.#frame.stretch.host.setup.having.summarize[0]?.summarize?.(this, count);
   }
 
   #request(system: string, messages: readonly Message[]): ModelRequest {

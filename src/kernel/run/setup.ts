@@ -71,6 +71,8 @@ const HOOKS = [
   "mend",
   "files",
   "eviction",
+  "fitAttachments",
+  "summarize",
 ] as const;
 const LIMITS: Required<Limits> = {
   maxSteps: 200,

@@ -1,6 +1,7 @@
 // Telling the model what files there are, so that it need not think of looking.
 
 import { type ModelCall, type ToolSpec, textOf } from "../../kernel/index.ts";
+import { lastNote } from "../notes.ts";
 import { isReserved, type Mounts } from "./mounts.ts";
 
 const MAX_LENGTH = 1000;
@@ -43,11 +44,11 @@ function listOf(paths: Iterable<string>): string[] {
 }
 
 /** The latest list that the model was given, with the files that it has written or deleted since. */
-function knownLines({ history: { messages }, preface, stored }: ModelCall): Set<string> {
-  const at = messages.findLastIndex(({ content }) => textOf(content).startsWith(HEADING));
-  const told = at < 0 ? preface : textOf(messages[at]?.content ?? []);
-  const known = new Set(told?.split("\n").slice(1));
-  for (const part of messages.slice(at + 1).flatMap(({ content }) => content)) {
+function knownLines(call: ModelCall): Set<string> {
+  const { history, stored } = call;
+  const { text, index } = lastNote(call, HEADING);
+  const known = new Set(text?.split("\n").slice(1));
+  for (const part of history.messages.slice(index + 1).flatMap(({ content }) => content)) {
     if (part.type !== "tool-call") continue;
     const path: string = Object(part.input).file_path;
     if (part.name === "write_file" && stored.index.has(path)) known.add(path);

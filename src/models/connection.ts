@@ -14,6 +14,8 @@ export interface ConnectionOptions {
   contextWindow?: number;
   /** The most tokens in one reply, thinking included. */
   maxTokens?: number;
+  /** The media types that the model takes, such as `image/*`. By default JPEG, PNG, GIF, WebP and PDF. Text always goes. */
+  accepts?: readonly string[];
   /** What a million tokens cost. With it, a run's cost is counted. */
   price?: Price;
   /** How long the server may stay silent, in milliseconds. Five minutes by default; `Infinity` lifts it. */
@@ -29,6 +31,7 @@ export const CONNECTION_OPTIONS = [
   "headers",
   "contextWindow",
   "maxTokens",
+  "accepts",
   "price",
   "idleTimeout",
   "options",

@@ -1,7 +1,6 @@
 // What every adapter does to the parts of a message, on the way in and on the way out.
 import type { Delta, Message, ModelRequest, Part, ToolCall } from "../kernel/contracts/model.ts";
 import { textPart } from "../kernel/contracts/parts.ts";
-import { readable } from "./files.ts";
 import { isObject, type JsonObject, parseJson } from "./json.ts";
 
 /** Provider data names its issuer, since under `fallback` several models share one history. */
@@ -27,7 +26,7 @@ export function parseArguments(text: string): Pick<ToolCall, "input" | "error"> 
   return { input: {}, error: `The arguments ${fault}. Call the tool again with one complete JSON object.` };
 }
 
-/** The history as any provider takes it: nothing blank, no unreadable file, results before other content. */
+/** The history as any provider takes it: nothing blank, and results before other content. */
 export function sendable({ messages, tools }: ModelRequest): Message[] {
   const hasCalls = messages.some(({ content }) => content.some((part) => part.type === "tool-call"));
   const asText = hasCalls && tools.length === 0;
@@ -45,8 +44,6 @@ function clean(parts: readonly Part[]): Part[] {
     switch (part.type) {
       case "text":
         return part.text.trim() ? part : [];
-      case "file":
-        return readable(part);
       case "tool-call":
         return { ...part, name: part.name || "unnamed", input: isObject(part.input) ? part.input : {} };
       case "tool-result": {

@@ -1,26 +1,20 @@
 // What all four adapters do alike. The AI SDK's is tested through a real provider package.
-import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import fc from "fast-check";
 import { createAgent } from "sele";
-import { aiSdk } from "sele/ai-sdk";
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
 import {
   ask,
   chunk,
   failure,
+  fakeAiSdk,
   fakeAnthropic,
-  faked,
   fakeOpenAI,
   fakeResponses,
   sse,
   text,
   user,
 } from "./wire.ts";
-
-const fakeAiSdk = faked(({ model, apiKey, baseURL, fetch, ...options }) =>
-  aiSdk(createOpenAICompatible({ name: "local", apiKey, baseURL, fetch })(model), options),
-);
 
 const IDS = ["a", "b"];
 

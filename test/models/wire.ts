@@ -1,3 +1,5 @@
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { aiSdk } from "sele/ai-sdk";
 import { anthropic } from "sele/anthropic";
 import { openai, openaiResponses } from "sele/openai";
 import { afterEach } from "vitest";
@@ -67,6 +69,32 @@ export const faked =
 export const fakeAnthropic = faked(anthropic);
 export const fakeOpenAI = faked(openai);
 export const fakeResponses = faked(openaiResponses);
+export const fakeAiSdk = faked(({ model, apiKey, baseURL, fetch, ...options }) =>
+  aiSdk(createOpenAICompatible({ name: "local", apiKey, baseURL, fetch })(model), options),
+);
+
+/** A stream of the Messages API with these whole blocks. */
+export const claudeSays = (blocks, stop_reason = "end_turn", { usage = {}, ...delta } = {}) =>
+  sse(
+    { type: "message_start", message: { id: "msg_1", usage: { input_tokens: 100 } } },
+    ...blocks.flatMap((content_block, index) => [
+      { type: "content_block_start", index, content_block },
+      { type: "content_block_stop", index },
+    ]),
+    { type: "message_delta", delta: { stop_reason, ...delta }, usage: { output_tokens: 10, ...usage } },
+    { type: "message_stop" },
+  );
+
+/** A stream of the Responses API with these whole items. */
+export const responds = (...output) => sse({ type: "response.completed", response: { output } });
+
+/** Each adapter, with a stream that says hello. */
+export const EVERY_ADAPTER = [
+  ["anthropic", fakeAnthropic, claudeSays([text("Hello")])],
+  ["openai", fakeOpenAI, sse(chunk({ content: "Hello" }, "stop"))],
+  ["openaiResponses", fakeResponses, responds({ type: "message", content: [text("Hello")] })],
+  ["aiSdk", fakeAiSdk, sse(chunk({ content: "Hello" }, "stop"))],
+] as const;
 
 const servers = [];
 afterEach(() => Promise.all(servers.splice(0).map((api) => api.close())));

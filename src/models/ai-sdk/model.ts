@@ -6,7 +6,7 @@ import { signerOf } from "../binding.ts";
 import { type ConnectionOptions, checkNumbers, IDLE_TIMEOUT } from "../connection.ts";
 import { watched } from "../exchange.ts";
 import { quote, serverFailure } from "../failures.ts";
-import { accepts } from "../files.ts";
+import { accepting, withReadableFiles } from "../files.ts";
 import { isObject, parseJson } from "../json.ts";
 import { withThinkTags } from "../think-tags.ts";
 import { readReply } from "./reply.ts";
@@ -14,7 +14,7 @@ import { toCall } from "./request.ts";
 import { type AiSdkModel, type StreamPart, VERSIONS } from "./spec.ts";
 
 export interface AiSdkOptions
-  extends Pick<ConnectionOptions, "contextWindow" | "maxTokens" | "price" | "idleTimeout"> {
+  extends Pick<ConnectionOptions, "contextWindow" | "maxTokens" | "accepts" | "price" | "idleTimeout"> {
   /** The AI SDK's call options, such as `providerOptions` or `temperature`. `tools` are added to the agent's. */
   options?: Record<string, unknown>;
 }
@@ -26,7 +26,14 @@ export interface AiSdkOptions
  * const model = aiSdk(google("gemini-2.5-pro"), { contextWindow: 1_000_000 });
  */
 export function aiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
-  checkOptions("aiSdk", options, ["contextWindow", "maxTokens", "price", "idleTimeout", "options"]);
+  checkOptions("aiSdk", options, [
+    "contextWindow",
+    "maxTokens",
+    "accepts",
+    "price",
+    "idleTimeout",
+    "options",
+  ]);
   if (typeof model?.doStream !== "function" || !VERSIONS.includes(model.specificationVersion)) {
     throw misconfigured(
       `aiSdk() takes a provider's language model, such as google("gemini-2.5-pro"), of specification ${VERSIONS.join(", ")}.`,
@@ -35,6 +42,7 @@ export function aiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
   checkNumbers(options);
   const { contextWindow, maxTokens, idleTimeout = IDLE_TIMEOUT, options: own = {} } = options;
   const { modelId, provider, specificationVersion } = model;
+  const accepts = accepting(options.accepts);
   const issuer = `${provider}:${modelId}`;
   const signer = /claude/i.test(modelId) ? signerOf(issuer, own.tools) : issuer;
 
@@ -45,7 +53,12 @@ export function aiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
         // Raw chunks are the only sign of life from a model that thinks in silence.
         includeRawChunks: true,
         ...own,
-        ...toCall(request, { issuer, signer }, specificationVersion, (own.tools ?? []) as unknown[]),
+        ...toCall(
+          withReadableFiles(request, accepts),
+          { issuer, signer },
+          specificationVersion,
+          (own.tools ?? []) as unknown[],
+        ),
         abortSignal,
       };
       const reader = readReply(issuer, signer, onDelta);

@@ -5,7 +5,7 @@ import type { Delta, Model } from "../../kernel/contracts/model.ts";
 import { signerOf } from "../binding.ts";
 import { CONNECTION_OPTIONS, type ConnectionOptions, connect } from "../connection.ts";
 import { exchange } from "../exchange.ts";
-import { accepts } from "../files.ts";
+import { accepting, withReadableFiles } from "../files.ts";
 import { readReply } from "./reply.ts";
 import { markLastBlock, toBody } from "./request.ts";
 import { type AnthropicClient, inServiceWorker, throughClient, throughSdk } from "./transport.ts";
@@ -64,6 +64,7 @@ export function anthropic(options: AnthropicOptions = {}): Model {
   const send = client
     ? throughClient(connection, client)
     : throughSdk(connection, dangerouslyAllowBrowser || inBrowser);
+  const accepts = accepting(options.accepts);
   const issuer = `anthropic:${model}`;
   const signer = signerOf(issuer, options.options?.tools);
   const parameters = {
@@ -78,7 +79,7 @@ export function anthropic(options: AnthropicOptions = {}): Model {
   let cachesByBlock = false;
 
   const generate: Model["generate"] = async (request, onDelta) => {
-    const body = toBody(request, issuer, signer, parameters);
+    const body = toBody(withReadableFiles(request, accepts), issuer, signer, parameters);
     const sent = cachesByBlock ? markLastBlock(body) : body;
     return exchange(connection, request.signal, (signal) => send(sent, signal), read, onDelta).catch(
       (error) => {

@@ -1,5 +1,6 @@
 // Writes a request for the Messages API.
 import type { Message, ModelRequest, Part } from "../../kernel/contracts/model.ts";
+import { isImage } from "../files.ts";
 import { isObject, type JsonObject, wellFormed } from "../json.ts";
 import { ownData, sendable } from "../parts.ts";
 import { toolSchema } from "../schemas.ts";
@@ -85,9 +86,9 @@ function toBlock(part: Part, issuer: string): JsonObject | undefined {
       return own?.signature ? { type: "thinking", thinking: part.text, ...own } : own;
     case "file":
       return {
-        type: part.mediaType === "application/pdf" ? "document" : "image",
+        type: isImage(part) ? "image" : "document",
         source: { type: "base64", media_type: part.mediaType, data: part.data },
-        title: (part.mediaType === "application/pdf" && part.name) || undefined,
+        title: (!isImage(part) && part.name) || undefined,
       };
     case "tool-call":
       return { type: "tool_use", id: part.id, name: part.name, input: part.input, ...own };

@@ -1,7 +1,7 @@
 // The adapter for Chat Completions, the API that most servers imitate.
 import { messageOf, SeleError } from "../../kernel/base/errors.ts";
 import type { Model } from "../../kernel/contracts/model.ts";
-import { accepts } from "../files.ts";
+import { accepting, withReadableFiles } from "../files.ts";
 import { adaptive } from "./adaptive.ts";
 import { connectToOpenAI, type OpenAIOptions } from "./connection.ts";
 import { DIALECTS } from "./dialects.ts";
@@ -21,6 +21,7 @@ const ASKS_FOR_RESPONSES = /\/responses\b|responses api|tools.{0,40}reasoning_ef
 export function openai(options: OpenAIOptions): Model {
   const connection = connectToOpenAI("openai", options);
   const { model, contextWindow, price } = options;
+  const accepts = accepting(options.accepts);
   const issuer = `openai:${model}`;
   const parameters = { model, max_tokens: options.maxTokens, ...options.options };
   const send = adaptive(connection, {
@@ -36,7 +37,7 @@ export function openai(options: OpenAIOptions): Model {
     idleTimeout: connection.idleTimeout,
     accepts,
     async generate(request, onDelta) {
-      const body = toBody(request, issuer, parameters);
+      const body = toBody(withReadableFiles(request, accepts), issuer, parameters);
       return send(body, request.signal, onDelta).catch((error) => {
         throw withAdvice(error, Boolean(body.tools) && NO_TOOLS_HERE.test(model));
       });

@@ -1,6 +1,7 @@
 // Writes a Chat Completions request in its standard form. `dialects.ts` adapts it to the server.
 import type { Message, ModelRequest, Part } from "../../kernel/contracts/model.ts";
 import { withOwnCalls } from "../calls.ts";
+import { isImage, nameOf } from "../files.ts";
 import { type JsonObject, wellFormed } from "../json.ts";
 import { ownData, sendable } from "../parts.ts";
 import { toolSchema } from "../schemas.ts";
@@ -87,9 +88,11 @@ function toContent(part: Part): JsonObject | JsonObject[] {
   if (part.type === "text") return { type: "text", text: part.text };
   if (part.type !== "file") return [];
   const url = `data:${part.mediaType};base64,${part.data}`;
-  return part.mediaType === "application/pdf"
-    ? { type: "file", file: { filename: part.name || "document.pdf", file_data: url } }
-    : { type: "image_url", image_url: { url } };
+  if (isImage(part)) return { type: "image_url", image_url: { url } };
+  if (!part.mediaType.startsWith("audio/"))
+    return { type: "file", file: { filename: nameOf(part), file_data: url } };
+  const format = part.mediaType.replace(/.*\/(x-)?/, "").replace("mpeg", "mp3");
+  return { type: "input_audio", input_audio: { data: part.data, format } };
 }
 
 function fromAssistant(parts: readonly Part[], issuer: string): ChatMessage {

@@ -1,6 +1,6 @@
 // The adapter for OpenAI's Responses API. The server stores nothing, so each request carries the whole history.
 import type { Model } from "../../kernel/contracts/model.ts";
-import { accepts } from "../files.ts";
+import { accepting, withReadableFiles } from "../files.ts";
 import type { JsonObject } from "../json.ts";
 import { adaptive, type Rule } from "../openai/adaptive.ts";
 import { connectToOpenAI, type OpenAIOptions } from "../openai/connection.ts";
@@ -26,6 +26,7 @@ const WITHOUT_REASONING: Rule<JsonObject> = {
 export function openaiResponses(options: OpenAIOptions): Model {
   const connection = connectToOpenAI("openaiResponses", options);
   const { model, contextWindow, price } = options;
+  const accepts = accepting(options.accepts);
   const issuer = `responses:${model}`;
   const parameters = { model, max_output_tokens: options.maxTokens, ...options.options };
   const send = adaptive(connection, {
@@ -39,6 +40,7 @@ export function openaiResponses(options: OpenAIOptions): Model {
     price,
     idleTimeout: connection.idleTimeout,
     accepts,
-    generate: async (request, onDelta) => send(toBody(request, issuer, parameters), request.signal, onDelta),
+    generate: async (request, onDelta) =>
+      send(toBody(withReadableFiles(request, accepts), issuer, parameters), request.signal, onDelta),
   };
 }

@@ -1,6 +1,7 @@
 // Writes a request for the Responses API, whose history is a flat list of items.
 import type { ModelRequest, Part, ToolResult } from "../../kernel/contracts/model.ts";
 import { withOwnCalls } from "../calls.ts";
+import { isImage, nameOf } from "../files.ts";
 import { type JsonObject, wellFormed } from "../json.ts";
 import { ownData, sendable } from "../parts.ts";
 import { toolSchema } from "../schemas.ts";
@@ -66,9 +67,9 @@ function toContent(part: Part): JsonObject[] {
   if (part.type === "text") return [{ type: "input_text", text: part.text }];
   if (part.type !== "file") return [];
   const url = `data:${part.mediaType};base64,${part.data}`;
-  return part.mediaType === "application/pdf"
-    ? [{ type: "input_file", filename: part.name || "document.pdf", file_data: url }]
-    : [{ type: "input_image", image_url: url, detail: "auto" }];
+  return isImage(part)
+    ? [{ type: "input_image", image_url: url, detail: "auto" }]
+    : [{ type: "input_file", filename: nameOf(part), file_data: url }];
 }
 
 function fromAssistant(parts: readonly Part[], issuer: string): JsonObject[] {

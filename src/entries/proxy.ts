@@ -1,0 +1,1 @@
+export { type ModelProxyOptions, modelProxy, type ProxiedCall } from "../serving/proxy/proxy.ts";

@@ -8,6 +8,7 @@ import {
   type Message,
   type ModelCall,
   type Part,
+  type Plugin,
   type StoredFiles,
 } from "../kernel/index.ts";
 import { countParts, countTokens, fitStart } from "./tokens.ts";
@@ -87,39 +88,32 @@ export const uploadAll = (stored: StoredFiles, parts: readonly Part[]): Promise<
 export const announce = ({ path, size }: FileChange): string =>
   `[A file of ${size} bytes could not be sent to you. It is kept at ${path}]`;
 
-/** How many messages of a history have been looked at. It is a new array after any change but growth. */
-const checked = new WeakMap<readonly Message[], number>();
-const relieved = new WeakSet<ModelCall>();
-
-/**
- * Moves to files the attachments that are too large, or of a type that the model cannot take. Then, and at once if there
- * are none, it tells `next` whether that has relieved this call of an overflow. Both `files()` and `compaction()` start
- * with it, so their order does not matter.
- */
-export function fitAttachments<T>(
-  call: ModelCall,
-  overflowed: boolean,
-  next: (isRelieved: boolean) => T | Promise<T>,
-): T | Promise<T> {
-  const { messages } = call.history;
-  const unchecked = messages.slice(checked.get(messages) ?? 0);
-  if (overflowed || unchecked.some(({ content }) => content.some(isFile)))
-    return moveAttachments(call, overflowed).then(next);
-  checked.set(messages, messages.length);
-  return next(relieved.has(call));
+/** The `fitAttachments` of `files()` and of `compaction()`: those that are too large, or of the wrong type, go to files. */
+export function attachmentFitter(): NonNullable<Plugin["fitAttachments"]> {
+  /** How many messages of a history have been looked at. It is a new array after any change but growth. */
+  const checked = new WeakMap<readonly Message[], number>();
+  return (call, overflowed) => {
+    const { history } = call;
+    const from = overflowed ? 0 : (checked.get(history.messages) ?? 0);
+    const finish = (hasMoved: boolean) => {
+      checked.set(history.messages, history.messages.length);
+      return hasMoved;
+    };
+    const hasFiles = history.messages.slice(from).some(({ content }) => content.some(isFile));
+    return hasFiles ? moveAttachments(call, from, overflowed).then(finish) : finish(false);
+  };
 }
 
-async function moveAttachments(call: ModelCall, overflowed: boolean): Promise<boolean> {
+async function moveAttachments(call: ModelCall, from: number, overflowed: boolean): Promise<boolean> {
   const { model, history } = call;
   const { messages } = history;
   let limit = Math.min(MAX_TOKENS, (model.contextWindow ?? Infinity) / 2);
   // The server has said that this is too much, so whatever makes up a good part of it goes.
-  if (overflowed && !relieved.has(call))
-    limit = Math.min(limit, messages.reduce((sum, each) => sum + countMessage(each), 0) / 4);
+  if (overflowed) limit = Math.min(limit, messages.reduce((sum, each) => sum + countMessage(each), 0) / 4);
 
   const files: FileChange[] = [];
   const changes: [number, Message][] = [];
-  for (let index = overflowed ? 0 : (checked.get(messages) ?? 0); index < messages.length; index++) {
+  for (let index = from; index < messages.length; index++) {
     const { role, content } = messages[index] as Message;
     let room = limit;
     let kept = content;
@@ -139,10 +133,6 @@ async function moveAttachments(call: ModelCall, overflowed: boolean): Promise<bo
     }
     if (kept !== content) changes.push([index, { role, content: kept }]);
   }
-  if (files.length) {
-    await call.store(...files, { type: "revision", changes });
-    if (overflowed) relieved.add(call);
-  }
-  checked.set(history.messages, history.messages.length);
-  return relieved.has(call);
+  if (files.length) await call.store(...files, { type: "revision", changes });
+  return files.length > 0;
 }

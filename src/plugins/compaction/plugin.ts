@@ -17,10 +17,9 @@ import {
 } from "../../kernel/index.ts";
 import { loaded } from "../on-demand.ts";
 import { clip } from "../tokens.ts";
-import { fitAttachments, UPLOADS, uploadAll } from "../uploads.ts";
+import { attachmentFitter, UPLOADS, uploadAll } from "../uploads.ts";
 import { evict } from "./evict.ts";
 import { CREDIBLE, Meter } from "./meter.ts";
-import { repaired, summarizers } from "./shared.ts";
 
 /** Sizes are in tokens, and shrink to fit the model's `contextWindow`. `Infinity` switches one off. */
 export interface CompactionOptions {
@@ -63,10 +62,7 @@ export function compaction(options: CompactionOptions = {}): Plugin {
   const warned = new WeakSet<object>();
 
   function meterOf(history: ModelHistory): Meter {
-    if (!meters.has(history)) {
-      meters.set(history, new Meter());
-      summarizers.set(history, summary);
-    }
+    if (!meters.has(history)) meters.set(history, new Meter());
     return meters.get(history) as Meter;
   }
 
@@ -174,13 +170,13 @@ export function compaction(options: CompactionOptions = {}): Plugin {
           : Math.min(evictOver ?? Math.min(20_000, contextWindow / 8), contextWindow / 5 / calls),
     },
 
-    // Attachments give way first, and that may be enough.
-    fit: (call, overflowed) =>
-      fitAttachments(call, overflowed, (isRelieved) => {
-        const forced = overflowed && !isRelieved;
-        const size = sizeOf(call);
-        return forced || size.tokens >= (size.limit ?? Infinity) ? shrink(call, size, forced) : size;
-      }),
+    fitAttachments: attachmentFitter(),
+    summarize: summary,
+
+    fit(call, overflowed) {
+      const size = sizeOf(call);
+      return overflowed || size.tokens >= (size.limit ?? Infinity) ? shrink(call, size, overflowed) : size;
+    },
 
     reply({ usage }, call) {
       const { tokens } = call.size;
@@ -188,7 +184,7 @@ export function compaction(options: CompactionOptions = {}): Plugin {
         !usage?.inputTokens ||
         tokens < 3000 ||
         usage.inputTokens >= tokens * CREDIBLE ||
-        repaired.has(call) ||
+        call.changes.length ||
         warned.has(call.run)
       )
         return;

@@ -8,7 +8,7 @@ import {
   type Plugin,
   type SeleError,
 } from "../../kernel/index.ts";
-import { fitAttachments } from "../uploads.ts";
+import { attachmentFitter } from "../uploads.ts";
 import { checkMounts, isMounted, OWN } from "./mounts.ts";
 import { tellOfFiles, tellOfMounts } from "./overview.ts";
 import { openSession } from "./session.ts";
@@ -47,7 +47,8 @@ export function files(options: FilesOptions = {}): Plugin {
     tools: fileTools((path) => !isMounted(mounts, path)),
     files: (stored, owner) => openSession(stored, { ...mounts, [OWN]: stored.index }, owner),
     prompt: (tools) => tellOfMounts(mounts, tools),
-    fit: (call, overflowed) => fitAttachments(call, overflowed, () => tellOfFiles(call)),
+    fitAttachments: attachmentFitter(),
+    fit: tellOfFiles,
     memory: sources.length ? remember : undefined,
   };
 }

@@ -8,7 +8,6 @@ import {
   type SeleError,
   textOf,
 } from "../../kernel/index.ts";
-import { repaired, summarizers } from "../compaction/shared.ts";
 import { announce, isFile, partsOf, UPLOADS, uploadAll } from "../uploads.ts";
 import { isReasoning, newestWords, REASONING, startAfresh, without, wordsIn } from "./edits.ts";
 import { isRefusal } from "./refusal.ts";
@@ -31,7 +30,6 @@ export async function repair(error: SeleError, call: ModelCall): Promise<Reply |
   if (!groups.length || !(await passes([startAfresh(call)]))) return;
   // The cause may have passed, and would make any change look right.
   if (await passes([])) return call.attempt([]);
-  repaired.add(call);
 
   async function tryWith(what: string, changes: PluginEvent[] | undefined): Promise<Reply | undefined> {
     if (!changes) return;
@@ -91,8 +89,8 @@ async function leaveOut(call: ModelCall, parts: Part[]): Promise<PluginEvent[]> 
 async function summary(call: ModelCall, dropped: number): Promise<PluginEvent[] | undefined> {
   const { messages } = call.history;
   const cut = messages[dropped]?.content[0]?.type === "tool-result" ? dropped + 1 : dropped;
-  const events = await summarizers
-    .get(call.history)?.(call, cut)
+  const events = await call
+    .summarize(cut)
     // Without a summary the repair drops messages, which a failed download is no reason for.
     .catch((error: SeleError) => (error.code === "load_failed" ? Promise.reject(error) : undefined));
   const last = events?.at(-1);

@@ -15,7 +15,7 @@ export interface CodeOptions {
 const DESCRIPTION = `Run JavaScript in a sandbox, to calculate, to work through large files, or to make many tool calls. The code is the body of an async function. You get what it logs and returns. There is no network, import or timer, dates are in UTC, and no variable outlasts a run.
 await tools.NAME(input): any of your tools. It throws if the tool fails.
 await files.read(path, { encoding }?), files.write(path, text), files.list(dir)
-parseCsv(text): the rows as objects, by header. Every value is a string.`;
+parseCsv(text): the rows as objects, by header. Every value is a string, and numbers come ready for Number().`;
 
 const EXAMPLE = `Example:
 const rows = parseCsv(await files.read("/sales.csv"));

@@ -28,6 +28,7 @@ export async function runScript(
     now: Date.now(),
     seed: Math.floor(Math.random() * 2 ** 32),
     tools: scope.tools.map(({ name }) => name),
+    plainTables: true,
   }));
   const start = { ...parsed, ...beginning, functions: Object.keys(functions), limits };
   const sandbox = await openSandbox(start, context.signal);

@@ -1,44 +1,34 @@
-// `parseCsv`: finds the table in a CSV file as spreadsheets save it. The cells stay text, since only the script can
-// know whether 1.234 or 01/02/2024 is meant one way or the other.
+// `parseCsv`: splits a CSV file, as spreadsheets save it, into the cells in which the table is then found.
 
 import { dsvFormat } from "d3-dsv";
+import { readNumber } from "../../tables/numbers.ts";
+import { findTable, type Table, type TableOptions } from "../../tables/table.ts";
 
 /** On a tie the first wins: commas are common inside cells, and the others are not. */
 const SEPARATORS = ["\t", ";", ",", "|"];
-/** How many rows are looked at to find the separator and the header. */
-const SAMPLE = 50;
+/** How many lines are looked at to find the separator. */
+const SAMPLE = 100;
 
 /** About how many bytes each takes once it is parsed. */
 const BYTES = { row: 100, cell: 24 };
 
-type Table = { header: string[]; rows: string[][] } | { error: string };
-
-interface CsvOptions {
+export interface CsvOptions extends TableOptions {
   separator?: string;
-  maxMemory: number;
-  /** Is told of each guess that could spoil a sum. */
-  note(text: string): void;
 }
 
-export function readCsv(text: string, { separator, maxMemory, note }: CsvOptions): Table {
+export function readCsv(text: string, options: CsvOptions, maxMemory: number): Table {
   // Excel may name the separator on a line of its own.
   const [opening = "", named] = /^\ufeff?(?:"?sep=(.)"?(?=[\r\n]))?/.exec(text) ?? [];
-  const body = text.slice(opening.length);
-  try {
-    separator ??= named ?? findSeparator(body);
-    if (separator.length !== 1) throw new Error("the separator must be one character.");
-    if (parsedSize(body, separator) > maxMemory)
-      throw new Error("this table is too large for the memory limit. Parse a part of its lines at a time.");
-    const rows = split(checkQuotes(body, separator), separator);
-    const titles = rows.splice(0, findHeader(rows.slice(0, SAMPLE)));
-    if (titles.length)
-      note(`parseCsv skipped what is above the header: ${excerpt(titles.flat().filter(Boolean))}`);
-    const header = nameColumns(rows.shift() ?? [], rows);
-    for (const row of doubtfulRows(rows)) note(`parseCsv kept a row that may not be data: ${excerpt(row)}`);
-    return { header, rows };
-  } catch (error) {
-    return { error: `parseCsv: ${(error as Error).message}` };
-  }
+  const body = text.slice(opening.length).replace(/^(?:\r\n?|\n)/, named ? "" : "$&");
+  const lines = firstLines(body);
+  const isOneColumn = !options.separator && !named && hasOnlyNumbers(lines);
+  const separator = options.separator ?? named ?? (isOneColumn ? "\t" : findSeparator(lines));
+  if (separator.length !== 1) throw new Error("the separator must be one character.");
+  if (parsedSize(body, separator) > maxMemory)
+    throw new Error("this table is too large for the memory limit. Parse a part of its lines at a time.");
+  const table = findTable(dsvFormat(separator).parseRows(checkQuotes(body, separator)), options);
+  if (isOneColumn) table.notes.unshift("found no separator, and took the commas for a part of the numbers.");
+  return table;
 }
 
 /** The parsing is done in the host's memory, which the sandbox's limit does not guard. */
@@ -51,13 +41,6 @@ function parsedSize(text: string, separator: string): number {
   }
   return size;
 }
-
-/** The rows that have anything in them, with no spaces around a cell. */
-const split = (text: string, separator: string): string[][] =>
-  dsvFormat(separator)
-    .parseRows(text)
-    .map((cells) => cells.map((cell) => cell.trim()))
-    .filter((cells) => cells.some(Boolean));
 
 /** Drops spaces around quoted cells, and refuses a stray quote, which would swallow the rows after it unnoticed. */
 function checkQuotes(text: string, separator: string): string {
@@ -72,11 +55,21 @@ function checkQuotes(text: string, separator: string): string {
   });
 }
 
-/** The separator that gives the most rows the same number of cells, and more than one. */
-function findSeparator(text: string): string {
-  // What is in quotes separates nothing.
+/** Without comments, and without what is in quotes, which separates nothing. */
+function firstLines(text: string): string[] {
   const start = text.slice(0, 2 ** 18).replace(/(?<![^\s,;|])"[^"]*(?:""[^"]*)*"/g, "x");
-  const lines = start.match(/.+/g)?.slice(0, SAMPLE) ?? [];
+  return (start.match(/.+/g) ?? []).filter((line) => !line.startsWith("# ")).slice(0, SAMPLE);
+}
+
+/** One column of numbers with commas in them, below a header that has none. */
+function hasOnlyNumbers([header = "", ...lines]: string[]): boolean {
+  const isSplit = (line: string) => SEPARATORS.some((separator) => line.includes(separator));
+  const split = lines.filter(isSplit);
+  return !isSplit(header) && split.length > 0 && split.every((line) => readNumber(line.trim()));
+}
+
+/** The separator that gives the most rows the same number of cells, and more than one. */
+function findSeparator(lines: string[]): string {
   const scores = SEPARATORS.map((separator) => {
     const widths = lines.map((line) => line.split(separator).length).filter((width) => width > 1);
     return Math.max(0, ...widths.map((width) => widths.filter((other) => other === width).length));
@@ -84,49 +77,3 @@ function findSeparator(text: string): string {
   const best = Math.max(...scores);
   return best ? (SEPARATORS[scores.indexOf(best)] as string) : ",";
 }
-
-/** The first row that is not a title. A title fills just the first cell, or under half as many as the fullest row. */
-function findHeader(rows: string[][]): number {
-  const filled = (cells: string[]) => cells.filter(Boolean).length;
-  const most = Math.max(...rows.map(filled));
-  const isTitle = (cells: string[]) => filled(cells) < most / 2 || (filled(cells) === 1 && cells[0]);
-  const index = rows.findIndex((cells) => !isTitle(cells));
-  return Math.max(index, 0);
-}
-
-/** A name for every column, no two alike, so that no cell is lost. */
-function nameColumns(cells: string[], rows: string[][]): string[] {
-  const long = rows.find((row) => row.slice(cells.length).some(Boolean));
-  if (long) {
-    throw new Error(
-      `the header has ${cells.length} cells, but this row has ${long.length}: ${excerpt(long)}. A cell with the separator in it needs quotes.`,
-    );
-  }
-  // Spreadsheets save empty columns at the end, if they were ever used.
-  const width = [cells, ...rows].reduce((most, row) => Math.max(most, row.findLastIndex(Boolean) + 1), 0);
-
-  const counts = new Map([["__proto__", 1]]);
-  return cells.slice(0, width).map((cell, index) => {
-    const base = cell || `column_${index + 1}`;
-    let name = base;
-    while (counts.has(name)) {
-      const count = (counts.get(base) as number) + 1;
-      counts.set(base, count);
-      name = `${base}_${count}`;
-    }
-    counts.set(name, 1);
-    return name;
-  });
-}
-
-/** A first row of units or headings, with words where the others have numbers, and a last row of totals. */
-function doubtfulRows(rows: string[][]): string[][] {
-  const [first = [], ...next] = rows.slice(0, SAMPLE);
-  const last = rows.at(-1) ?? [];
-  const hasNoNumber = next.length > 1 && !first.some((cell) => /\d/.test(cell));
-  const isHeading = hasNoNumber && next.every((row) => row.some((cell) => /^-?\d[\d.,]*$/.test(cell)));
-  const isTotal = /^(grand )?(totals?|sum):?$/i.test(last.find(Boolean) ?? "");
-  return [...(isHeading ? [first] : []), ...(isTotal ? [last] : [])];
-}
-
-const excerpt = (cells: string[]): string => JSON.stringify(cells).slice(0, 200);

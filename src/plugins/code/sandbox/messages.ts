@@ -21,6 +21,8 @@ export interface Start {
   now: number;
   seed: number;
   tools: string[];
+  /** Absent in a script that format 2 stored. That one converts numbers itself, so it needs them as they are written. */
+  plainTables?: boolean;
   functions: string[];
   limits: Required<Omit<CodeLimits, "maxMemory">> & CodeLimits;
 }

@@ -85,16 +85,21 @@ export const PRELUDE = `(host, settings) => {
   };
   for (const name of functions) globalThis[name] = (...args) => ask("function", name, args);
 
-  globalThis.parseCsv = (text, { separator } = {}) => {
-    if (typeof text !== "string") throw new TypeError("parseCsv takes text, as in parseCsv(await files.read(path)).");
-    const { error, header, rows } = parse(tell("csv", text, separator));
-    if (error) throw new Error(error);
+  const noted = new Set();
+  function objectsOf(reader, { header, rows, notes }) {
+    for (const note of notes) if (!noted.has(note) && noted.add(note)) log(reader, note);
     for (let index = 0; index < rows.length; index++) {
       const cells = rows[index];
       const row = (rows[index] = {});
       for (let column = 0; column < header.length; column++) row[header[column]] = cells[column] ?? "";
     }
     return rows;
+  }
+  globalThis.parseCsv = (text, options = {}) => {
+    if (typeof text !== "string") throw new TypeError("parseCsv takes text, as in parseCsv(await files.read(path)).");
+    const table = parse(tell("csv", text, options));
+    if (table.error) throw new Error("parseCsv: " + table.error);
+    return objectsOf("parseCsv", table);
   };
 
   return {

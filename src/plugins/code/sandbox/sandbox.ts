@@ -2,7 +2,7 @@
 // sent, so the same messages in the same order make it do the same again.
 
 import type { QuickJSHandle } from "quickjs-emscripten-core";
-import { readCsv } from "./csv.ts";
+import { type CsvOptions, readCsv } from "./csv.ts";
 import { DEFAULT_MEMORY, type Engine, startEngine } from "./engine.ts";
 import { outOfTime, type Progress, type Reply, type Request, type Start } from "./messages.ts";
 import { PRELUDE } from "./prelude.ts";
@@ -11,7 +11,7 @@ type FromScript =
   | ["request", Request]
   | ["log" | "return", string]
   | ["throw", message: string, stack: string]
-  | ["csv", text: string, separator: string | null];
+  | ["csv", text: string, options: CsvOptions];
 
 const STACK_OVERFLOW = "Stack overflow: the code recurses too deeply. Use a loop.";
 
@@ -104,11 +104,11 @@ export class Sandbox {
       case "csv":
         // The host does this work, and the script pays for it.
         used.operations += message[1].length;
-        return readCsv(message[1], {
-          separator: message[2] ?? undefined,
-          maxMemory: this.#maxMemory,
-          note: (text) => this.#hear(JSON.stringify(["log", text])),
-        });
+        try {
+          return readCsv(message[1], { raw: !this.#start.plainTables, ...message[2] }, this.#maxMemory);
+        } catch (error) {
+          return { error: (error as Error).message };
+        }
     }
   }
 

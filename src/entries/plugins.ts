@@ -3,6 +3,7 @@ export { type FilesOptions, files } from "../plugins/files/plugin.ts";
 export { type Guard, type GuardOptions, guard } from "../plugins/guard/plugin.ts";
 export { jobTools } from "../plugins/job-tools.ts";
 export { jsonSchema } from "../plugins/json-schema/plugin.ts";
+export { recorder } from "../plugins/recorder.ts";
 export { recovery } from "../plugins/recovery/plugin.ts";
 export { type SmallModelOptions, smallModel } from "../plugins/small-model/plugin.ts";
 export { type Subagent, subagents } from "../plugins/subagents.ts";

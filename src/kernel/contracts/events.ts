@@ -52,6 +52,19 @@ export interface ContextSize {
   limit?: number;
 }
 
+/** A request as `recorder()` keeps it. Read it with `requestAt`. Each string is the name of a part. */
+export interface RecordedRequest {
+  /** The conversation is as it stood after the event with this `seq`. */
+  at: number;
+  system: string;
+  tools: string;
+  output?: string;
+  /** A pair is a range of the conversation's messages. A part is one message, or a list like this one. */
+  messages: (string | [from: number, to: number])[];
+  /** The parts that the thread did not have yet. */
+  parts?: Record<string, unknown>;
+}
+
 /** An event as it is stored. */
 export type EventBody =
   | StrategyEvent
@@ -88,7 +101,9 @@ export type EventBody =
       cost?: number;
       /** The run was stopped in the middle of this reply, which is the text so far. */
       cutShort?: boolean;
+      request?: RecordedRequest;
     }
+  | { type: "no_reply"; request?: RecordedRequest }
   | { type: "tool_call"; call: ToolCall }
   | { type: "tool_start"; id: string }
   | {
@@ -123,6 +138,7 @@ export type EventBody =
       duration: number;
       usage?: Usage;
       cost?: number;
+      request?: RecordedRequest;
     }
   | {
       type: "revision";

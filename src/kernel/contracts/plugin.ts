@@ -1,7 +1,7 @@
 // Plugins: how files, compaction, subagents and anything of your own are added to the kernel.
 
 import type { SeleError } from "../base/errors.ts";
-import type { ContextSize, EventBody, Todo } from "./events.ts";
+import type { ContextSize, EventBody, RecordedRequest, Todo } from "./events.ts";
 import type { FileChange, FileSession, Files, StoredFiles } from "./files.ts";
 import type {
   Delta,
@@ -80,6 +80,8 @@ export interface Plugin {
   fitAttachments?(call: ModelCall, overflowed: boolean): boolean | Promise<boolean>;
   /** Gives the events that put a summary in place of the first `count` messages, and stores nothing. */
   summarize?(call: ModelCall, count: number): Promise<PluginEvent[]>;
+  /** Is given each request as the model gets it. What it returns is stored with the reply, or with the failure. */
+  record?(request: ModelRequest, call: ModelCall, isStored: (part: string) => boolean): RecordedRequest;
 }
 
 /**
@@ -145,6 +147,8 @@ export interface ModelHistory {
 /** One call to the model, from fitting its request to storing its reply. */
 export interface ModelCall extends CallContext {
   readonly model: Model;
+  /** The path of the scope, as in its events. */
+  readonly scope: string;
   readonly history: ModelHistory;
   /** What the user has said in this run: each text of its input, and then any guidance. */
   readonly said: readonly string[];
@@ -186,7 +190,10 @@ export interface ModelCall extends CallContext {
   /** Makes this call once more, with that request. */
   attempt(changes: readonly PluginEvent[]): Promise<Reply>;
   /** Asks a model something on the side. It is counted and retried like any call, but nobody sees it stream. */
-  ask(model: Model, request: Pick<ModelRequest, "system" | "messages">): Promise<Reply & { cost?: number }>;
+  ask(
+    model: Model,
+    request: Pick<ModelRequest, "system" | "messages">,
+  ): Promise<Reply & { cost?: number; request?: RecordedRequest }>;
   /** What the first plugin with `summarize` gives, if there is one. */
   summarize(count: number): Promise<PluginEvent[] | undefined>;
 }

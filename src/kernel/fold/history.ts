@@ -67,8 +67,8 @@ export class History {
     return [this.openRun ?? [], ...this.jobs.values()].flat();
   }
 
-  /** Whether the thread has had a message, a signal or a steer with this id. */
-  has(type: "inbox" | "signal" | "steer", id: string): boolean {
+  /** Whether the thread has had a message, a signal, a steer or a part of a recorded request with this id. */
+  has(type: "inbox" | "signal" | "steer" | "part", id: string): boolean {
     return this.commandIds.has(`${type} ${id}`);
   }
 
@@ -133,6 +133,7 @@ export class History {
   }
 
   #noteIds(event: Recorded): void {
+    if ("request" in event) for (const id in event.request?.parts) this.commandIds.add(`part ${id}`);
     if (event.type === "reply") for (const { id } of callsOf(event.content)) this.callIds.add(id);
     else if (event.type === "tool_call") this.callIds.add(event.call.id);
     else if (event.type === "pending") this.callIds.add(event.id);

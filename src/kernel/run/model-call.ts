@@ -2,7 +2,7 @@
 
 import { andThen } from "../base/async.ts";
 import { coded, SeleError } from "../base/errors.ts";
-import type { ContextSize } from "../contracts/events.ts";
+import type { ContextSize, RecordedRequest } from "../contracts/events.ts";
 import type { StoredFiles } from "../contracts/files.ts";
 import type { JsonSchema, Message, Model, ModelRequest, Reply, ToolSpec } from "../contracts/model.ts";
 import { callsOf, textOf, textPart, userMessage } from "../contracts/parts.ts";
@@ -22,6 +22,7 @@ export class Call implements ModelCall {
   readonly owner?: string;
   readonly context: unknown;
   readonly agent: string;
+  readonly scope: string;
   readonly model: Model;
   readonly signal: AbortSignal;
   readonly history: Conversation;
@@ -33,6 +34,8 @@ export class Call implements ModelCall {
   size: ContextSize = { tokens: 0 };
   note?: string;
   changes: readonly PluginEvent[] = [];
+  /** The request behind the reply or the failure, if a plugin records them. */
+  recorded?: RecordedRequest;
   /** What the plugins want stored with the reply. */
   readonly emitted: PluginEvent[] = [];
   readonly stream: ReplyStream;
@@ -50,6 +53,7 @@ export class Call implements ModelCall {
     this.owner = stretch.host.address.owner;
     this.context = stretch.context;
     this.agent = frame.agent;
+    this.scope = frame.scope;
     this.model = setting.spec.model;
     this.signal = setting.signal;
     this.history = conversation;
@@ -118,10 +122,12 @@ export class Call implements ModelCall {
   }
 
   async #recover(error: SeleError): Promise<Reply | undefined> {
+    const { recorded } = this;
     for (const plugin of this.#frame.stretch.host.setup.having.recover) {
       const reply = await this.#frame.race(plugin.recover?.(error, this));
       if (reply) return reply;
     }
+    this.recorded = recorded;
     return undefined;
   }
 
@@ -164,9 +170,15 @@ export class Call implements ModelCall {
 
   #attempt(changes: readonly PluginEvent[]): Reply | Promise<Reply> {
     this.changes = changes;
-    return andThen(this.#requestAfter(changes), (request) =>
-      generate(this.#frame, this.model, request, this.stream),
-    );
+    return andThen(this.#requestAfter(changes), (request) => {
+      this.recorded = this.#record(request);
+      return generate(this.#frame, this.model, request, this.stream);
+    });
+  }
+
+  #record(request: ModelRequest): RecordedRequest | undefined {
+    const { setup, journal } = this.#frame.stretch.host;
+    return setup.having.record[0]?.record?.(request, this, (part) => journal.history.has("part", part));
   }
 
   #requestAfter(changes: readonly PluginEvent[]): ModelRequest | Promise<ModelRequest> {
@@ -185,12 +197,14 @@ export class Call implements ModelCall {
   async ask(
     model: Model,
     { system, messages }: Pick<ModelRequest, "system" | "messages">,
-  ): Promise<Reply & { cost?: number }> {
-    const reply = await generate(this.#frame, model, this.#request(system, messages));
+  ): ReturnType<ModelCall["ask"]> {
+    const asked = this.#request(system, messages);
+    const request = this.#record(asked);
+    const reply = await generate(this.#frame, model, asked);
     const given = textOf(reply.content);
     const text = await this.#frame.screen("summary", given);
     if (text !== given) reply.content = [textPart(text)];
-    return { ...reply, cost: costOf(reply.usage, reply.price ?? model.price) };
+    return { ...reply, cost: costOf(reply.usage, reply.price ?? model.price), request };
   }
 
   async summarize(count: number): Promise<PluginEvent[] | undefined> {

@@ -73,6 +73,7 @@ const HOOKS = [
   "eviction",
   "fitAttachments",
   "summarize",
+  "record",
 ] as const;
 const LIMITS: Required<Limits> = {
   maxSteps: 200,

@@ -42,6 +42,7 @@ async function nextReply(frame: Frame, preamble: Preamble, step: StepId): Promis
     model: reply.model ?? model.id,
     duration: Date.now() - call.stream.startedAt,
     contextSize: call.size,
+    request: call.recorded,
     note: call.told.note,
     preface: call.told.preface,
     prefix: conversation.continues(prefix) && !call.emitted.length ? undefined : prefix,
@@ -55,6 +56,8 @@ async function nextReply(frame: Frame, preamble: Preamble, step: StepId): Promis
     const text = stretch.reason === "aborted" && stretch.host.textSoFar(scope);
     if (text)
       await frame.append([{ ...entryOf({ content: [textPart(text)], stop: "end" }), cutShort: true }]);
+    else if (call.recorded && !stretch.halted)
+      await frame.append([{ type: "no_reply", request: call.recorded }]);
     throw error;
   }
 

@@ -109,6 +109,7 @@ export function compaction(options: CompactionOptions = {}): Plugin {
         duration: Date.now() - started,
         usage: reply.usage,
         cost: reply.cost,
+        request: reply.request,
       },
     ];
   }

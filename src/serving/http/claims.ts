@@ -37,6 +37,8 @@ export function clientImport(data: ThreadExport, { actor }: Caller, allowSignals
     if (isSignal && !allowSignals) throw refusal("a signal");
     if (event.type === "job_start" || event.fromJob !== undefined) throw refusal("a background job");
     refuseJobNotice(event.content ?? event.text ?? (event.message as Fields | undefined)?.content);
+    // Later requests would be read back with the client's parts in place of their own.
+    if (event.request !== undefined) throw refusal("a recorded request");
     return ADMITTING.includes(event.type) ? { ...event, imported: true } : event;
   });
   return { ...data, events };

@@ -39,9 +39,14 @@ export function conceal({ code, message }: Failure): Failure {
   return { code, message: `The agent failed with ${code}. The details stay on the server.` };
 }
 
-/** An event or a state, with its errors concealed. */
+/** An event or a state, with its errors concealed. A recorded request is left out, since it holds the prompt. */
 export function publicView<T extends object>(value: T): T {
-  const { error, retry } = value as { error?: Failure; retry?: { error?: Failure } };
+  const { error, retry, request } = value as {
+    error?: Failure;
+    retry?: { error?: Failure };
+    request?: object;
+  };
+  if (request) return publicView({ ...value, request: undefined });
   const shown = error ? { ...value, error: conceal(error) } : value;
   return retry?.error ? { ...shown, retry: publicView(retry) } : shown;
 }

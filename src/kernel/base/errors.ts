@@ -49,6 +49,8 @@ export interface SeleErrorOptions {
   retryAfter?: number;
   /** The server turned down this request itself, so another request may get through. */
   rejected?: boolean;
+  /** What the other side said, without a programmer's remedy. It is fit for an end user. */
+  reason?: string;
 }
 
 /** Every failure that Sele reports. Branch on `code`; the message names the remedy. */
@@ -59,6 +61,7 @@ export class SeleError extends Error {
   readonly retryAfter?: number;
   /** The server turned down this request itself, so another request may get through. */
   readonly rejected?: boolean;
+  readonly reason?: string;
 
   constructor(code: ErrorCode, message: string, options: SeleErrorOptions = {}) {
     super(message, options);
@@ -66,6 +69,7 @@ export class SeleError extends Error {
     this.retryable = options.retryable ?? false;
     this.retryAfter = options.retryAfter;
     this.rejected = options.rejected;
+    this.reason = options.reason;
   }
 }
 
@@ -73,9 +77,15 @@ export class SeleError extends Error {
 export interface Failure {
   code: ErrorCode;
   message: string;
+  /** What the other side said, without a programmer's remedy. It is fit for an end user. */
+  reason?: string;
 }
 
-export const failureOf = ({ code, message }: Failure): Failure => ({ code, message });
+export const failureOf = ({ code, message, reason }: Failure): Failure => ({
+  code,
+  message,
+  ...(reason && { reason }),
+});
 
 /** The message of anything that may be thrown. */
 export function messageOf(error: unknown): string {

@@ -1,6 +1,6 @@
 // `createAgent` from `sele`: the core, with the plugins that a coding agent has.
 
-import { createAgent as createCore } from "./kernel/agent.ts";
+import { createAgent as createCore } from "./core.ts";
 import { checkNames, checkOptions, demand, withDefaults } from "./kernel/base/checks.ts";
 import type { Agent } from "./kernel/contracts/agent.ts";
 import type { CoreOptions } from "./kernel/contracts/options.ts";

@@ -1,1 +1,2 @@
+export { createAgent } from "../core.ts";
 export * from "../kernel/index.ts";

@@ -1,6 +1,5 @@
 // The kernel's public face: all that a plugin, a strategy or a user of `sele/core` can reach.
 
-export { createAgent } from "./agent.ts";
 export { fromBase64, toBase64 } from "./base/bytes.ts";
 export { checkOptions, checkStrategy, demand } from "./base/checks.ts";
 export { type ErrorCode, messageOf, SeleError } from "./base/errors.ts";

@@ -24,7 +24,7 @@ const LIMITS = { value: 500_000, update: 8_000_000 };
  * const agent = createAgent({ model, store: durableObjectStore(ctx.storage) });
  */
 export function durableObjectStore(storage: ObjectStorage): Store {
-  return chunked({
+  const entries = chunked({
     limits: LIMITS,
     get: async (key) => storage.kv.get(key),
     async list(prefix, { after, limit = Infinity } = {}) {
@@ -45,4 +45,5 @@ export function durableObjectStore(storage: ObjectStorage): Store {
         return changes !== undefined;
       }),
   });
+  return { ...entries, singleProcess: true };
 }

@@ -261,7 +261,7 @@ describe("a broken line", () => {
   });
 
   test("to a server that restarted drops the half reply, and finishes the run", async () => {
-    const { locks: _locks, channel: _channel, ...store } = memoryStore();
+    const store = { ...memoryStore(), locks: undefined, channel: undefined, singleProcess: true };
     const { remote, model, line } = serve(puppet(), { store });
     const thread = remote.thread("t");
     let heard = "";

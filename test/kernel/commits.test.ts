@@ -181,7 +181,7 @@ test("without locks, a deleted thread's run takes no further step and stores not
   const open = () =>
     createAgent({
       model: scriptedModel(() => calls(call("pay"))),
-      store: { get, list, write },
+      store: { get, list, write, singleProcess: true },
       tools: [simple("pay", pay)],
     }).thread("t");
   await expect(open().run("Go.")).rejects.toMatchObject({ code: "thread_busy" });

@@ -417,11 +417,11 @@ describe("what fell due while the thread was closed", () => {
       tools: [simple("crash", never, { background: true, idempotent: true })],
     });
     const { get, list, write } = store;
-    await agent({ get, list, write, alarm() {} })
+    await agent({ get, list, write, singleProcess: true, alarm() {} })
       .thread("t")
       .run("crash {}");
     for (let restarts = 0; restarts < 8; restarts++) {
-      agent({ get, list, write, alarm() {} }).wake();
+      agent({ get, list, write, singleProcess: true, alarm() {} }).wake();
       await pass();
     }
     const thread = closed().thread("t");

@@ -8,6 +8,8 @@ export function faultyStore(store: Store, { at, commit }: { at: number; commit: 
   const faulty = {
     writes: 0,
     dead: false,
+    // A lease would outlive it, and would count among its writes.
+    singleProcess: true,
     get: async (key) => alive().get(key),
     list: async (prefix, options) => alive().list(prefix, options),
     async write(batch) {

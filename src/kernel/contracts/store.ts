@@ -22,10 +22,10 @@ export interface Locks {
 
 /** Carries small JSON messages between the processes that share a store. A poster may hear itself. */
 export interface Channel {
-  /** A `lossy` message, such as a token, may be dropped where sending is costly. */
-  post(topic: string, message: unknown, lossy?: boolean): void;
-  /** Returns the function that stops listening. */
-  listen(topic: string, listener: (message: unknown) => void): () => void;
+  /** A `lossy` message, such as a token, may be dropped where sending is costly. A promise says when it has left. */
+  post(topic: string, message: unknown, lossy?: boolean): unknown;
+  /** Returns the function that stops listening. `onMissed` is for when messages may have been lost. */
+  listen(topic: string, listener: (message: unknown) => void, onMissed?: () => void): () => void;
 }
 
 /** The seam to storage: ordered ASCII keys with string values. */
@@ -35,8 +35,12 @@ export interface Store {
   list(prefix: string, options?: { after?: string; limit?: number }): Promise<[key: string, value: string][]>;
   /** The only mutation. Resolves to false, having changed nothing, when `expect` fails. */
   write(batch: Batch): Promise<boolean>;
+  /** By default, leases that are kept among the store's entries. */
   locks?: Locks;
+  /** By default, notes that are kept there too. */
   channel?: Channel;
+  /** Only one agent ever uses this store, so it needs neither default. */
+  singleProcess?: boolean;
   /**
    * For a host that has an alarm of its own, and calls `agent.wake()` when it rings. It is told when a thread will
    * next have something due, or `undefined` for never, and the agent then sets no timer. A time that has passed

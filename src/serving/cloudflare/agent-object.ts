@@ -150,6 +150,7 @@ export class AgentObject<Env> {
           return this.#upkeep.forget(unlisted).then(() => sharded.write(batch));
         return sharded.write(batch);
       },
+      singleProcess: true,
       erase: this.#local.erase,
       alarm: () => this.#upkeep.arm(),
     };

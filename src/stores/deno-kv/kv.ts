@@ -1,6 +1,6 @@
 // What Sele uses of Deno KV, and reads and writes within its limits.
 
-import { messageOf } from "../../kernel/base/errors.ts";
+import { whileLocked } from "../while-locked.ts";
 
 export type Key = readonly (Uint8Array | string | number | bigint | boolean | symbol)[];
 
@@ -28,24 +28,10 @@ export interface Kv {
   watch?(keys: [Key]): ReadableStream<KvEntry<unknown>[]>;
 }
 
-const LOCKED_ATTEMPTS = 100;
-
-/** A database file does not wait while another process writes to it, but fails at once, having done nothing. */
-async function patiently<T>(work: () => Promise<T>): Promise<T> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await work();
-    } catch (error) {
-      if (attempt === LOCKED_ATTEMPTS || !messageOf(error).includes("database is locked")) throw error;
-      await new Promise((resolve) => setTimeout(resolve, Math.random() * attempt * 4));
-    }
-  }
-}
-
-export const get = <T>(kv: Kv, key: Key): Promise<KvEntry<T>> => patiently(() => kv.get<T>(key));
+export const get = <T>(kv: Kv, key: Key): Promise<KvEntry<T>> => whileLocked(() => kv.get<T>(key));
 
 export const list = <T>(kv: Kv, ...args: Parameters<Kv["list"]>) =>
-  patiently(async () => {
+  whileLocked(async () => {
     const entries = [];
     for await (const entry of kv.list<T>(...args)) entries.push(entry);
     return entries;
@@ -53,7 +39,7 @@ export const list = <T>(kv: Kv, ...args: Parameters<Kv["list"]>) =>
 
 /** Resolves to false if a check failed. */
 export const commit = async (atomic: KvAtomic): Promise<boolean> =>
-  (await patiently(() => atomic.commit())).ok;
+  (await whileLocked(() => atomic.commit())).ok;
 
 /** Deletes the keys under `prefix` whose next part starts with `start`, which is ASCII. */
 export async function deleteFrom(kv: Kv, prefix: Key, start: string): Promise<void> {

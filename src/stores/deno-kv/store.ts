@@ -30,7 +30,8 @@ export interface DenoKvStore extends Store {
 
 // A value may take 65,536 bytes and a commit 819,200, keys included. A code unit takes two bytes at most.
 const LIMITS = { value: 30_000, update: 300_000 };
-const MAX_CHECKS = 100;
+// A self-hosted server takes no more checks than this.
+const MAX_CHECKS = 10;
 const MAX_MUTATIONS = 1000;
 
 function database(kv: Kv, name: string): Database {
@@ -60,7 +61,7 @@ function database(kv: Kv, name: string): Database {
             `Deno KV changes at most ${MAX_MUTATIONS} keys at once. Write fewer files in one step.`,
           );
         }
-        // Only a step that writes many files has more keys, and their first key's `expect` covers the rest.
+        // A batch with more keys is a step that writes files, which its first key's `expect` covers, or a deletion.
         const atomic = kv.atomic().check(...entries.slice(0, MAX_CHECKS));
         for (const key of remove) atomic.delete(keyOf(key));
         for (const [key, value] of put) atomic.set(keyOf(key), value);

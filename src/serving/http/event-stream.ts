@@ -8,6 +8,7 @@ import { summaryOf } from "../../kernel/fold/state.ts";
 import { publicView } from "./errors.ts";
 import { oneOf, optional } from "./fields.ts";
 import { between, type OpenThread, seqOf } from "./past.ts";
+import type { Permit } from "./permit.ts";
 import { loadFor, mayLack, type Place, placeIn, positionOf } from "./place.ts";
 import { eventId, isRunning, opensRun, type Status } from "./protocol.ts";
 import { sseResponse } from "./sse.ts";
@@ -25,6 +26,7 @@ type Item = string | DurableEvent | { earlier: DurableEvent };
 export class EventStream {
   /** Where the reader stands once it has all that `next` has given. */
   readonly place: Place;
+  readonly permit?: Permit;
 
   readonly #thread: Thread;
   #queue: Item[] = [];
@@ -37,7 +39,8 @@ export class EventStream {
   readonly #cleanups: (() => void)[] = [];
 
   /** The thread must have come from `loadFor`. Unless it is `endless`, the stream ends when nothing is running. */
-  constructor(thread: Thread, place: Place, endless = true) {
+  constructor(thread: Thread, place: Place, permit?: Permit, endless = true) {
+    this.permit = permit;
     this.#thread = thread;
     this.#seq = seqOf(thread.state);
     this.place = { ...place };
@@ -54,6 +57,11 @@ export class EventStream {
   /** Waits for more frames, and gives the empty text once the stream has ended and all is read. */
   async next(): Promise<string> {
     while (!this.#queue.length && !this.#ended) await new Promise<void>((resolve) => (this.#wake = resolve));
+    // A reader that is cut off comes back with its latest token, and is refused if that is no better.
+    if (this.#queue.length && this.permit && !(await this.permit.holds())) {
+      this.end();
+      return "";
+    }
     let text = "";
     while (this.#taken < this.#queue.length && text.length < CHUNK) {
       const item = this.#queue[this.#taken++] as Item;
@@ -154,11 +162,15 @@ export class EventStream {
 }
 
 /** The stream that a request to the events route asks for. */
-export async function openEventStream(open: OpenThread, request: Request): Promise<EventStream> {
+export async function openEventStream(
+  open: OpenThread,
+  request: Request,
+  permit?: Permit,
+): Promise<EventStream> {
   const query = new URL(request.url).searchParams;
   const follow = optional("follow", query.get("follow"), oneOf("true", "false"));
   const place = placeIn(query, request.headers.get("last-event-id"));
-  return new EventStream(await loadFor(open, place), place, follow !== "false");
+  return new EventStream(await loadFor(open, place), place, permit, follow !== "false");
 }
 
 /** How far behind an item puts a reader. One large event says nothing about how well the reader keeps up. */

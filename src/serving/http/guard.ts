@@ -3,6 +3,7 @@
 import { type Authorize, type Caller, identify } from "./authorize.ts";
 import { type CorsOptions, withCors } from "./cors.ts";
 import { errorResponse, type OnError } from "./errors.ts";
+import { Permit } from "./permit.ts";
 
 export type Handler = (request: Request) => Promise<Response>;
 
@@ -19,12 +20,13 @@ export const GUARD_OPTIONS = ["authorize", "cors", "onError"] as const;
 /** What stands around every route: CORS, authorisation, and errors as responses. */
 export function guard(
   { authorize, cors, onError }: GuardOptions,
-  respond: (request: Request, caller: Caller) => Promise<Response>,
+  respond: (request: Request, caller: Caller, permit: Permit) => Promise<Response>,
 ): Handler {
   return (request) =>
     withCors(request, cors, async () => {
       try {
-        return await respond(request, await identify(request, authorize));
+        const caller = await identify(request, authorize);
+        return await respond(request, caller, new Permit(caller.owner, () => authorize(request), onError));
       } catch (error) {
         return errorResponse(error, onError);
       }

@@ -17,5 +17,5 @@ export interface HandlerOptions extends GuardOptions, RouteOptions {}
 export function createHandler(agent: Agent, options: HandlerOptions): Handler {
   requireAuthorize(options?.authorize);
   checkOptions("createHandler", options, [...GUARD_OPTIONS, ...ROUTE_OPTIONS, "waitUntil"]);
-  return guard(options, (request, caller) => respond(agent, request, caller, options));
+  return guard(options, (request, caller, permit) => respond(agent, request, caller, { ...options, permit }));
 }

@@ -7,6 +7,7 @@ import { checkSize, MAX_BODY_BYTES, parseObject, readJson } from "./body.ts";
 import { clientImport } from "./claims.ts";
 import { json, type OnError, publicFailure, publicView, report } from "./errors.ts";
 import { hasParts, PARTS_TYPE, readParts, writeParts } from "./parts.ts";
+import { type Permit, permitEnded } from "./permit.ts";
 
 export interface ImportOptions {
   /** Default 10 MiB. */
@@ -25,10 +26,14 @@ const shown = (part: ThreadExport): ThreadExport => ({ ...part, events: part.eve
 
 export const exportWhole = async (thread: Thread): Promise<Response> => json(shown(await thread.export()));
 
-export async function exportInParts(thread: Thread, onError?: OnError): Promise<Response> {
+export async function exportInParts(thread: Thread, onError?: OnError, permit?: Permit): Promise<Response> {
   // A thread that cannot be opened at all gets the status of its error.
   await thread.load();
-  const body = writeParts(changing(thread.exportInParts(), shown), (error) => {
+  const parts = changing(thread.exportInParts(), async (part) => {
+    if (permit && !(await permit.holds())) throw permitEnded();
+    return shown(part);
+  });
+  const body = writeParts(parts, (error) => {
     report(error, onError);
     return publicFailure(error);
   });
@@ -59,6 +64,6 @@ export async function importIn(
   return changing(parts, admit);
 }
 
-async function* changing<T>(items: AsyncIterable<T>, change: (item: T) => T): AsyncGenerator<T> {
+async function* changing<T>(items: AsyncIterable<T>, change: (item: T) => T | Promise<T>): AsyncGenerator<T> {
   for await (const item of items) yield change(item);
 }

@@ -25,6 +25,7 @@ import {
 } from "./fields.ts";
 import { exportInParts, exportWhole, type ImportOptions, importIn } from "./moving.ts";
 import { seqOf } from "./past.ts";
+import type { Permit } from "./permit.ts";
 import { decodeId, openRunIn, type Status } from "./protocol.ts";
 import { untilQuiet } from "./quiet.ts";
 
@@ -37,6 +38,8 @@ export interface RouteOptions extends LaunchOptions, ImportOptions {
 interface HostRoutes {
   /** The request is from the server's own code, which may signal, import and raise limits. */
   trusted?: boolean;
+  /** Is checked while a stream is sent. The server's own code needs none. */
+  permit?: Permit;
   /** Offers the reader of a stream a WebSocket to go on with. */
   offerSocket?(stream: EventStream, address: Required<Address>): void;
 }
@@ -119,7 +122,7 @@ export async function respond(
       return json({ status: state.status, seq: seqOf(state), runId } satisfies Status);
     }
     case "GET /events": {
-      const stream = await openEventStream(open, request);
+      const stream = await openEventStream(open, request, options.permit);
       if (query.get("socket") === "true") options.offerSocket?.(stream, { owner: caller.owner, threadId });
       return stream.toResponse();
     }
@@ -158,7 +161,7 @@ export async function respond(
     }
     case "GET /export":
       return optional("parts", query.get("parts"), oneOf("true", "false")) === "true"
-        ? exportInParts(thread, options.onError)
+        ? exportInParts(thread, options.onError, options.permit)
         : exportWhole(thread);
     case "POST /import":
       await agent.import(await importIn(request, caller, options), { ...user, id: threadId, turns: 0 });

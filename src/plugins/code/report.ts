@@ -30,12 +30,16 @@ export class Report {
     if (this.#made.delete(id)) this.#failed.push(name);
   }
 
-  result(): string {
+  /** `unused` names a function that the script declared and never called. */
+  result(unused?: string): string {
     if (this.#returned === undefined)
       throw this.error({ message: "The code awaits a promise that never settles." });
-    return (
-      [...this.#logs, this.#returned].join("\n").trimEnd() || "The code ran, and logged and returned nothing."
-    );
+    const text = [...this.#logs, this.#returned].join("\n").trimEnd();
+    if (!text && unused && !this.#made.size)
+      throw this.error({
+        message: `The function ${unused} was never called. Call it, and return its result.`,
+      });
+    return text || "The code ran, and logged and returned nothing.";
   }
 
   error({ message, line }: NonNullable<Progress["failure"]>): Error {

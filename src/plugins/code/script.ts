@@ -30,7 +30,7 @@ export async function runScript(
     tools: scope.tools.map(({ name }) => name),
     plainTables: true,
   }));
-  const start = { ...parsed, ...beginning, functions: Object.keys(functions), limits };
+  const start = { source: parsed.source, ...beginning, functions: Object.keys(functions), limits };
   const sandbox = await openSandbox(start, context.signal);
   const open = new OpenRequests();
 
@@ -58,7 +58,7 @@ export async function runScript(
         await follow(await sandbox.reply({ id, now, ...(await outcomeOf(request, recorded, context)) }));
       }
     }
-    return report.result();
+    return report.result(parsed.unused);
   } finally {
     sandbox.close?.();
   }

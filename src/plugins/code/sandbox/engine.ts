@@ -19,6 +19,8 @@ const STACK_SIZE = 256 * 1024;
 /** QuickJS counts down from this, in operations, to its next call of the interrupt handler. */
 const ENGINE_INTERVAL = 10_000;
 const INTERVAL = 100;
+/** A regular expression has a countdown of its own, whose steps take about as long as this many operations. */
+const REGEX_INTERVAL = 2000;
 
 const compiled = imported instanceof WebAssembly.Module ? imported : undefined;
 
@@ -80,7 +82,7 @@ export async function startEngine(maxMemory: number, check: (operations: number)
 /**
  * One operation can be slow, such as a `split` of a large text, and 10,000 of those would outlast any time limit.
  * QuickJS has no setting for its countdown, so this finds it in the context's memory, just after it has been reset.
- * The function that it gives lowers the countdown, and tells the new value.
+ * The function that it gives lowers the countdown, and tells how many operations have passed.
  */
 function shortenInterval(memory: WebAssembly.Memory, vm: QuickJSContext): () => number {
   const address = (vm as unknown as { ctx: { value: number } }).ctx.value;
@@ -90,6 +92,7 @@ function shortenInterval(memory: WebAssembly.Memory, vm: QuickJSContext): () => 
     // A view goes empty when the memory grows.
     if (!fields.length) fields = new Int32Array(memory.buffer, address, 256);
     countdown ??= fields.indexOf(ENGINE_INTERVAL);
+    if (fields[countdown] !== ENGINE_INTERVAL) return REGEX_INTERVAL;
     fields[countdown] = INTERVAL;
     return INTERVAL;
   };

@@ -1,39 +1,31 @@
 // The first code to run in a sandbox. It defines the globals that a script sees, and replaces the clock and the
 // random numbers with ones that a replay can repeat. It is kept as text, so that no bundler rewrites it.
 
-/** Makes `Date` go by the given clock, and in UTC, since a thread may resume in another time zone. */
-const CLOCK = String.raw`(now) => {
-  const { parse, prototype, UTC } = Date;
-  for (const name of Object.getOwnPropertyNames(prototype)) {
-    if (/^[gs]etUTC/.test(name)) prototype[name.replace("UTC", "")] = prototype[name];
-  }
-  prototype.getTimezoneOffset = () => 0;
-  for (const [part, start, end] of [["", 0], ["Date", 0, 16], ["Time", 17]]) {
-    prototype["to" + part + "String"] = prototype["toLocale" + part + "String"] = function () {
-      return isNaN(this) ? "Invalid Date" : this.toUTCString().slice(start, end);
-    };
-  }
-
-  // A date in ISO form with no time is in UTC already.
-  const hasZone = /^\d{4}(-\d\d){0,2}$|\dZ$|\b(Z|UTC?|GMT|[ECMP][SD]T)\b|:[\d.]+ ?[+-]\d/i;
-  Date.parse = (text) => parse(hasZone.test(text) ? text : text + (/\dT\d/.test(text) ? "Z" : " UTC"));
-  Date.now = now;
-  const timeOf = (args) =>
-    !args.length ? now() : args.length > 1 ? UTC(...args) : typeof args[0] === "string" ? Date.parse(args[0]) : args[0];
-  globalThis.Date = prototype.constructor = new Proxy(Date, {
-    construct: (RealDate, args, target) => Reflect.construct(RealDate, [timeOf(args)], target),
-    apply: () => String(new Date()),
-  });
-}`;
+import { CLOCK } from "./globals/clock.ts";
+import { LOCALES } from "./globals/locales.ts";
+import { METER } from "./globals/meter.ts";
+import { PROMISES } from "./globals/promises.ts";
+import { WEB } from "./globals/web.ts";
 
 /** A function of `host`, the sandbox's one way out, which takes and gives JSON text. */
 export const PRELUDE = `(host, settings) => {
   "use strict";
   const { parse, stringify } = JSON;
   const tell = (...message) => host(stringify(message));
-  let { now, seed, tools, functions } = parse(settings);
+  let { now, seed, tools, functions, hasClock } = parse(settings);
 
+  /** Has the host do something that needs no waiting. */
+  function borrow(...call) {
+    const { value, error } = parse(tell("borrow", ...call));
+    if (error) throw Object.assign(new Error(), error);
+    return value;
+  }
+
+  const { watch, lost } = (${PROMISES})();
+  const weigh = hasClock ? (value) => value : (${METER})((operations) => tell("spend", operations));
   (${CLOCK})(() => now);
+  (${LOCALES})(borrow);
+  (${WEB})(borrow);
   // The generator is splitmix32.
   Math.random = () => {
     seed = (seed + 0x9e3779b9) | 0;
@@ -53,21 +45,20 @@ export const PRELUDE = `(host, settings) => {
   const show = (value) =>
     typeof value !== "object" || value instanceof Error ? String(value) : stringify(value, visible);
   const log = (...values) => void tell("log", values.map(show).join(" "));
-  globalThis.console = { log, info: log, warn: log, error: log, debug: log, table: log };
+  globalThis.console = { log, info: log, warn: log, error: log, debug: log, table: log, dir: log };
 
   const waiting = new Map();
   let count = 0;
-  let ended = false;
 
   function ask(kind, name, input) {
     // Made now, so that it has the line of the call.
     const error = new Error();
-    return new Promise((resolve, reject) => {
+    return watch(new Promise((resolve, reject) => {
       if (typeof name !== "string") throw new TypeError("A path must be a string.");
       const id = count++;
       tell("request", { id, kind, name, input });
       waiting.set(id, { resolve, reject, error });
-    });
+    }));
   }
 
   const caller = (name) => (input) => ask("tool", name, input);
@@ -97,17 +88,19 @@ export const PRELUDE = `(host, settings) => {
   }
   globalThis.parseCsv = (text, options = {}) => {
     if (typeof text !== "string") throw new TypeError("parseCsv takes text, as in parseCsv(await files.read(path)).");
-    const table = parse(tell("csv", text, options));
-    if (table.error) throw new Error("parseCsv: " + table.error);
-    return objectsOf("parseCsv", table);
+    return objectsOf("parseCsv", borrow("csv", text, options));
   };
 
   return {
     async start(script) {
       try {
-        const value = await script();
+        let value = await script(watch, weigh);
+        // Models often write the script as one function.
+        if (typeof value === "function") {
+          if (value.length) throw new Error("The code gave a function, which was never called. Call it.");
+          value = await value();
+        }
         tell("return", value === undefined ? "" : show(value));
-        ended = true;
       } catch (error) {
         tell("throw", show(error), String(error?.stack));
       }
@@ -120,9 +113,14 @@ export const PRELUDE = `(host, settings) => {
       now = reply.now;
       if (reply.error === undefined) return resolve(reply.value);
       error.message = reply.error;
-      // Nothing is left to throw it to, and a failed call must not pass for a success.
-      if (ended) log("A call that was not awaited failed:", reply.error);
       reject(error);
+    },
+
+    /** With no call open, the script cannot come back to a promise that failed. It must not pass for a success. */
+    rest() {
+      if (waiting.size || !lost.size) return;
+      const [error] = lost.values();
+      tell("throw", "A call that was not awaited failed: " + show(error).replace(/^Error: /, ""), String(error?.stack));
     },
   };
 }`;

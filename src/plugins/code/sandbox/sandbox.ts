@@ -2,8 +2,8 @@
 // sent, so the same messages in the same order make it do the same again.
 
 import type { QuickJSHandle } from "quickjs-emscripten-core";
-import { type CsvOptions, readCsv } from "./csv.ts";
 import { DEFAULT_MEMORY, type Engine, startEngine } from "./engine.ts";
+import { lend } from "./lent.ts";
 import { outOfTime, type Progress, type Reply, type Request, type Start } from "./messages.ts";
 import { PRELUDE } from "./prelude.ts";
 
@@ -11,9 +11,13 @@ type FromScript =
   | ["request", Request]
   | ["log" | "return", string]
   | ["throw", message: string, stack: string]
-  | ["csv", text: string, options: CsvOptions];
+  | ["borrow", name: string, ...args: unknown[]]
+  | ["spend", operations: number];
 
 const STACK_OVERFLOW = "Stack overflow: the code recurses too deeply. Use a loop.";
+
+/** What the host's work for a script counts as, in operations. It makes a new formatter for each date. */
+const COST = { call: 100, character: 4, date: 2000 };
 
 const figure = (count: number): string => count.toLocaleString("en");
 
@@ -21,6 +25,7 @@ export class Sandbox {
   readonly #start: Start;
   readonly #maxMemory: number;
   readonly #used = { operations: 0, calls: 0, output: 0, sent: 0, time: 0 };
+  readonly #lent: ReturnType<typeof lend>;
   #engine!: Engine;
   #prelude!: QuickJSHandle;
   #progress: Progress = { requests: [], logs: [] };
@@ -29,6 +34,7 @@ export class Sandbox {
   constructor(start: Start) {
     this.#start = start;
     this.#maxMemory = Math.min(start.limits.maxMemory ?? DEFAULT_MEMORY, 2 ** 31);
+    this.#lent = lend(this.#maxMemory, { raw: !start.plainTables });
   }
 
   /** Loads the engine, and runs the script until it has to wait. */
@@ -41,8 +47,11 @@ export class Sandbox {
         const answer = this.#hear(vm.getString(json));
         return answer && vm.newString(JSON.stringify(answer));
       });
-      const settings = vm.newString(JSON.stringify({ now, seed, tools, functions }));
+      const before = performance.now();
       const prelude = vm.evalCode(PRELUDE, "prelude", { type: "global" }).unwrap();
+      // On Cloudflare the clock stands still while code runs, so the time limit cannot hold.
+      const hasClock = performance.now() > before;
+      const settings = vm.newString(JSON.stringify({ now, seed, tools, functions, hasClock }));
       this.#prelude = vm.callFunction(prelude, vm.undefined, host, settings).unwrap();
       vm.callMethod(this.#prelude, "start", [
         vm.evalCode(source, "script", { type: "global" }).unwrap(),
@@ -67,7 +76,9 @@ export class Sandbox {
     this.#deadline = started + this.#start.limits.maxTime - this.#used.time;
     try {
       enter();
-      this.#engine.vm.runtime.executePendingJobs().unwrap();
+      const { vm } = this.#engine;
+      vm.runtime.executePendingJobs().unwrap();
+      vm.callMethod(this.#prelude, "rest").unwrap().dispose();
       this.#check(0);
     } catch (error) {
       this.#fail(String(error));
@@ -101,14 +112,13 @@ export class Sandbox {
         return;
       case "throw":
         return void this.#fail(message[1], message[2]);
-      case "csv":
+      case "spend":
+        used.operations += message[1];
+        return;
+      case "borrow":
         // The host does this work, and the script pays for it.
-        used.operations += message[1].length;
-        try {
-          return readCsv(message[1], { raw: !this.#start.plainTables, ...message[2] }, this.#maxMemory);
-        } catch (error) {
-          return { error: (error as Error).message };
-        }
+        used.operations += json.length * COST.character + (message[1] === "date" ? COST.date : COST.call);
+        return this.#lent(message[1], message.slice(2));
     }
   }
 

@@ -1,5 +1,6 @@
 import { memoryStore, textOf } from "sele";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { EMPTY_STORES } from "../support/databases.ts";
 import { errands } from "../support/errands.ts";
 import { faultyStore } from "../support/faulty-store.ts";
 import { approve } from "../support/kit.ts";
@@ -46,9 +47,11 @@ const STORIES = {
 };
 
 /** Tells a story, in a process that dies at a write and then in a new one. Only `wake` wakes them. */
-async function tell(story, fault) {
-  const store = { ...memoryStore(), alarm() {} };
-  const faulty = Object.assign(faultyStore(store, fault), { alarm() {} });
+async function tell(story, fault, database?) {
+  const store = { ...((await EMPTY_STORES[database]?.()) ?? memoryStore()), alarm() {} };
+  // On a database it has leases and notes, which are writes to die at too, and which outlive it.
+  const faulty = Object.assign(faultyStore(store, fault), { alarm() {}, singleProcess: !database });
+  const outliveLeases = () => database && vi.advanceTimersByTimeAsync(10_001);
   const { open, effects } = errands();
   let agent = open(faulty);
   for (const step of story) {
@@ -57,11 +60,14 @@ async function tell(story, fault) {
     if (!error) continue;
     expect([error.code ?? "store_error", faulty.dead]).toEqual(["store_error", true]);
     agent = open(store);
+    await outliveLeases();
     await take();
   }
+  await outliveLeases();
   await settle(open(store));
   const thread = open(store).thread("t");
   const { status, messages, jobs, inbox, events } = await thread.load();
+  vi.clearAllTimers();
   const asked = messages.filter(({ role, content }) => role === "user" && content[0].type === "text");
   const started = (id) => events.find((event) => event.type === "tool_start" && event.id === id);
   return {
@@ -87,23 +93,34 @@ async function tell(story, fault) {
   };
 }
 
+async function crashEverywhere(story, database?, stride = 1) {
+  const clean = await tell(story, { at: Infinity, commit: false }, database);
+  expect([clean.outcome, clean.writes > 15]).toMatchObject([
+    { status: "done", jobs: [], inbox: [], due: [] },
+    true,
+  ]);
+  for (let at = 1; at <= clean.writes; at += stride) {
+    for (const commit of [false, true]) {
+      const { outcome, paid, unknown } = await tell(story, { at, commit }, database);
+      expect(outcome, `write ${at}, ${commit}`).toEqual(clean.outcome);
+      expect([...new Set(paid)]).toEqual(paid);
+      // The one allowed difference: a call that was in flight may or may not have had its effect.
+      expect(clean.paid.filter((tag) => !paid.includes(tag) && !unknown.includes(tag))).toEqual([]);
+      expect(paid.filter((tag) => !clean.paid.includes(tag))).toEqual([]);
+    }
+  }
+}
+
 test.each(Object.entries(STORIES))(
   "%s: a crash at any write changes no outcome, and repeats no effect",
-  async (_, story) => {
-    const clean = await tell(story, { at: Infinity, commit: false });
-    expect([clean.outcome, clean.writes > 15]).toMatchObject([
-      { status: "done", jobs: [], inbox: [], due: [] },
-      true,
-    ]);
-    for (let at = 1; at <= clean.writes; at++) {
-      for (const commit of [false, true]) {
-        const { outcome, paid, unknown } = await tell(story, { at, commit });
-        expect(outcome, `write ${at}, ${commit}`).toEqual(clean.outcome);
-        expect([...new Set(paid)]).toEqual(paid);
-        // The one allowed difference: a call that was in flight may or may not have had its effect.
-        expect(clean.paid.filter((tag) => !paid.includes(tag) && !unknown.includes(tag))).toEqual([]);
-        expect(paid.filter((tag) => !clean.paid.includes(tag))).toEqual([]);
-      }
-    }
-  },
+  (_, story) => crashEverywhere(story),
+);
+
+// Every write of every story takes minutes on a database, which is left to `npm run soak:sql`.
+const stories = Object.keys(STORIES).slice(0, process.env.EVERY_WRITE ? undefined : 1);
+
+test.each(Object.keys(EMPTY_STORES).flatMap((database) => stories.map((name) => [name, database])))(
+  "%s: nor does a crash on %s",
+  (name, database) => crashEverywhere(STORIES[name], database, process.env.EVERY_WRITE ? 1 : 5),
+  process.env.EVERY_WRITE ? 600_000 : undefined,
 );

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { memoryStore } from "sele";
 import { connect, createHandler } from "sele/http";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { EMPTY_STORES } from "../support/databases.ts";
 import { errands } from "../support/errands.ts";
 import { approve } from "../support/kit.ts";
 
@@ -80,11 +81,13 @@ const sleep = (ms) => (ms ? new Promise((resolve) => setTimeout(resolve, ms)) : 
 
 async function race(setting: string, { commands, dice }) {
   let rolls = 0;
+  let started = false;
   const roll = () => dice[rolls++ % dice.length];
-  const pause = () => sleep(roll() % 3);
+  const pause = () => sleep(started ? roll() % 3 : 0);
   let troubled = true;
 
-  const inner = memoryStore();
+  const inner = (await EMPTY_STORES[setting]?.()) ?? memoryStore();
+  const isPlain = setting === "a plain store" || setting in EMPTY_STORES;
   /** Every event that was ever stored for the thread, and the epochs that a delete has ended. */
   const committed = [];
   const ended = new Set();
@@ -115,11 +118,13 @@ async function race(setting: string, { commands, dice }) {
     get: slow(inner.get),
     list: slow(inner.list),
     write: slow(write),
-    ...(setting !== "no locks" && { locks: inner.locks, channel }),
+    ...(setting === "no locks" ? { singleProcess: true } : !isPlain && { locks: inner.locks, channel }),
   };
 
   const { effects, open } = errands(() => sleep(roll()));
   const agents = [open(store), open(store)];
+  // This loads the leases, which takes real time, and so must come before any delay.
+  if (isPlain) for (const agent of agents) await agent.erase("nobody");
   let threads = (setting === "one process" ? [agents[0], agents[0]] : agents).map((agent) =>
     agent.thread("t"),
   );
@@ -137,6 +142,7 @@ async function race(setting: string, { commands, dice }) {
     threads = [0, 1].map(() => connect("http://agent.test", { fetch }).thread("t"));
   }
 
+  started = true;
   let delay = 0;
   const outcomes = commands.map(({ kind, errand, who, after }, index) => {
     delay += after;
@@ -167,6 +173,13 @@ async function race(setting: string, { commands, dice }) {
     if (!mayRepeat) expect(count, `${kind} x${index}`).toBeLessThanOrEqual(1);
   }
   expect(committed.filter(({ late }) => late)).toEqual([]);
+
+  // A write that fails may leave the listing a step ahead, and two processes with no locks have no order at all.
+  if (setting !== "a failing store" && setting !== "no locks") {
+    const names = async (prefix, pattern) =>
+      (await inner.list(prefix)).flatMap(([key]) => pattern.exec(key)?.[1] ?? []);
+    expect((await names("i//", /^i..(.+)/)).sort()).toEqual((await names("t//", /^t..(.+).head$/)).sort());
+  }
 
   // Whatever is left can be brought to its end.
   const agent = open(inner);
@@ -232,7 +245,7 @@ async function race(setting: string, { commands, dice }) {
   return state.events.map(({ type }) => type);
 }
 
-test.each(["one process", "two processes", "no locks", "a failing store", "dropped HTTP"])(
+test.each(["one process", "two processes", "no locks", "a failing store", "dropped HTTP", "a plain store"])(
   "commands that race, with %s, are stored exactly once if they were acknowledged",
   async (setting) => {
     const seen = new Set();
@@ -245,4 +258,14 @@ test.each(["one process", "two processes", "no locks", "a failing store", "dropp
     );
   },
   Number(process.env.RACES ?? 60) * 1000,
+);
+
+test.each(Object.keys(EMPTY_STORES))(
+  "commands that race in two processes on %s are stored exactly once if they were acknowledged",
+  (setting) =>
+    fc.assert(
+      fc.asyncProperty(races, async (example) => void (await race(setting, example))),
+      { seed: 2026, numRuns: Number(process.env.RACES ?? 4) },
+    ),
+  Number(process.env.RACES ?? 60) * 5000,
 );

@@ -1,6 +1,10 @@
 // Responses that go on for long do not outlast their token. Cloudflare's are in test/runtimes/edge/revoked.test.ts.
+import { HttpAgent } from "@ag-ui/client";
+import { createAgent } from "sele";
+import { agUiHandler } from "sele/ag-ui";
+import { scriptedModel } from "sele/testing";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { call, calls, collect, simple } from "../support/kit.ts";
+import { call, calls, collect, gate, simple } from "../support/kit.ts";
 import { bearer, serve } from "./wire.ts";
 
 beforeEach(() => void vi.useFakeTimers({ toFake: ["Date"] }));
@@ -73,4 +77,36 @@ test("an export in parts ends with an error", async () => {
   const lines = (await response.text()).trim().split("\n");
   expect(JSON.parse(lines.at(-1))).toMatchObject({ error: { code: "unauthorized" } });
   expect(lines.some((line) => line.includes("ffffffff"))).toBe(false);
+});
+
+test.each([
+  [true, { type: "RUN_FINISHED" }],
+  [false, { type: "RUN_ERROR", code: "unauthorized" }],
+])("an AG-UI run goes on, and its stream only if the token is still good: %s", async (isGood, ending) => {
+  const { opened, open } = gate();
+  const model = scriptedModel([calls(call("look_up")), "Done."]);
+  const agent = createAgent({ model, tools: [simple("look_up", () => opened.then(() => "The secret."))] });
+  let valid = true;
+  const handler = agUiHandler(agent, {
+    authorize: async (request) => valid && (await request.clone().json()).threadId === "t" && "ann",
+  });
+  const fetch = (url, init) => handler(new Request(url, init));
+  const events = [];
+  function onEvent({ event }) {
+    events.push(event);
+    if (event.type !== "TOOL_CALL_END") return;
+    valid = isGood;
+    skip(30_000);
+    open();
+  }
+  const initialMessages = [{ id: "1", role: "user" as const, content: "Go." }];
+  await new HttpAgent({ url: "http://agent.test", threadId: "t", fetch, initialMessages }).runAgent(
+    {},
+    { onEvent },
+  );
+  expect(events.at(-1)).toMatchObject(ending);
+  expect(JSON.stringify(events).includes("The secret.")).toBe(isGood);
+  await vi.waitFor(async () =>
+    expect((await agent.thread("t", { owner: "ann" }).load()).status).toBe("done"),
+  );
 });

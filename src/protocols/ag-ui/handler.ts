@@ -39,9 +39,10 @@ const PREFIX = "client";
 export function agUiHandler(source: Agent | AgentFactory, options: AgUiOptions): Handler {
   requireAuthorize(options?.authorize);
   checkOptions("agUiHandler", options, [...GUARD_OPTIONS, "maxBodyBytes", "keepRunning", "waitUntil"]);
-  return guard(options, async (request, caller) => {
+  return guard(options, async (request, caller, permit) => {
     if (request.method !== "POST") throw new SeleError("invalid_input", "An AG-UI endpoint takes only POST.");
-    const input = checkInput(await readJson(request, options.maxBodyBytes));
+    // The request itself stays unread, since `authorize` is given it again.
+    const input = checkInput(await readJson(request.clone(), options.maxBodyBytes));
     const declared = typeof source === "function" ? (input.tools ?? []) : [];
     const byAlias = new Map(declared.map((tool) => [aliasOf(PREFIX, tool.name), tool]));
     // A client's schema is shown to the model but never applied: one of its patterns could stall the server.
@@ -68,6 +69,6 @@ export function agUiHandler(source: Agent | AgentFactory, options: AgUiOptions):
     options.waitUntil?.(ended);
     const signal = AbortSignal.any([left.signal, settled.signal]);
     const events = eventsUntil(thread, after, signal);
-    return toResponse(runEvents(turn, transcript, events, work), () => left.abort());
+    return toResponse(runEvents(turn, transcript, events, work), permit, () => left.abort());
   });
 }

@@ -6,6 +6,7 @@ import type { Pending, Result } from "../../kernel/contracts/result.ts";
 import type { Thread } from "../../kernel/contracts/thread.ts";
 import { conceal, publicFailure } from "../../serving/http/errors.ts";
 import { between } from "../../serving/http/past.ts";
+import { type Permit, permitEnded } from "../../serving/http/permit.ts";
 import { sseResponse } from "../../serving/http/sse.ts";
 import { toInterrupt } from "./interrupts.ts";
 import type { AgUiEvent } from "./protocol.ts";
@@ -89,14 +90,25 @@ function outcomeOf(turn: Turn, { status, reason, output }: Result): object {
   return { outcome, metadata: waits.length || pending.length ? { waiting: { waits, pending } } : undefined };
 }
 
-export function toResponse(events: AsyncGenerator<AgUiEvent, void>, onCancel: () => void): Response {
+/** Once the permit no longer holds, the stream ends with an error. That is no request to stop, so the run goes on. */
+export function toResponse(
+  events: AsyncGenerator<AgUiEvent, void>,
+  permit: Permit,
+  onCancel: () => void,
+): Response {
+  const frameOf = (event: AgUiEvent) => `data: ${JSON.stringify(event)}\n\n`;
+  let isCutOff = false;
   return sseResponse({
     async next() {
       const { value } = await events.next();
-      return value ? `data: ${JSON.stringify(value)}\n\n` : "";
+      if (!value) return "";
+      if (await permit.holds()) return frameOf(value);
+      isCutOff = true;
+      await events.return();
+      return frameOf({ type: "RUN_ERROR", ...publicFailure(permitEnded()) });
     },
     cancel() {
-      onCancel();
+      if (!isCutOff) onCancel();
       events.return().catch(ignore);
     },
   });

@@ -5,11 +5,13 @@ import type { Address } from "../../kernel/contracts/events.ts";
 import type { Store } from "../../kernel/contracts/store.ts";
 import { addressOf, listedBy, THREADS, threadKey } from "../../kernel/journal/keys.ts";
 import { durableObjectStore } from "../../stores/durable-object.ts";
+import type { Verdict } from "../http/authorize.ts";
 import { errorResponse } from "../http/errors.ts";
 import type { OpenThread } from "../http/past.ts";
+import { Permit } from "../http/permit.ts";
 import { opensRun } from "../http/protocol.ts";
 import { parsePath, type RouteOptions, respond } from "../http/routes.ts";
-import { askerOf } from "./passing-on.ts";
+import { askerOf, type Credentials, credentialsOf } from "./passing-on.ts";
 import type { ObjectNamespace, ObjectSocket, ObjectState, SocketState } from "./platform.ts";
 import { callStore, decode, STORE_URL, type StoreCall, shardedStore } from "./sharded-store.ts";
 import { type Resident, Upkeep, type UpkeepOptions } from "./upkeep.ts";
@@ -27,18 +29,22 @@ export interface ObjectOptions<Env> extends UpkeepOptions, Omit<RouteOptions, "w
   context?(thread: Required<Address>, env: Env): unknown;
 }
 
+interface Authorizing<Env> {
+  authorize(request: Request, env: Env): Verdict | Promise<Verdict>;
+}
+
 /** One thread, or what one owner's threads share. */
 export class AgentObject<Env> {
   readonly #state: ObjectState;
   readonly #env: Env;
-  readonly #options: ObjectOptions<Env>;
+  readonly #options: ObjectOptions<Env> & Authorizing<Env>;
   readonly #local: Store;
   readonly #upkeep: Upkeep;
   readonly #watchers?: Watchers;
   #creating?: Promise<Agent>;
   #created?: Agent;
 
-  constructor(state: ObjectState, env: Env, options: ObjectOptions<Env>) {
+  constructor(state: ObjectState, env: Env, options: ObjectOptions<Env> & Authorizing<Env>) {
     this.#state = state;
     this.#env = env;
     this.#options = options;
@@ -52,7 +58,7 @@ export class AgentObject<Env> {
     };
     this.#upkeep = new Upkeep(state, this.#local, resident, options);
     if (state.acceptWebSocket)
-      this.#watchers = new Watchers(state as SocketState, resident.opener, options.onError);
+      this.#watchers = new Watchers(state as SocketState, resident.opener, this.#permitFor, options.onError);
   }
 
   async fetch(request: Request): Promise<Response> {
@@ -89,8 +95,10 @@ export class AgentObject<Env> {
   }
 
   async #serve(request: Request): Promise<Response> {
-    const { trusted, ...caller } = askerOf(request);
+    const { trusted, url, ...caller } = askerOf(request);
     const { owner } = caller;
+    const credentials = url ? credentialsOf(request, url) : undefined;
+    const permit = trusted ? undefined : this.#permitFor(owner, credentials);
     const { threadId } = parsePath(request, this.#options.basePath);
     const agent = await this.#agent({ owner, threadId });
     if (request.method === "DELETE" && trusted && !threadId) {
@@ -107,13 +115,21 @@ export class AgentObject<Env> {
       {
         ...this.#options,
         trusted,
+        permit,
         waitUntil: (work) => this.#state.waitUntil(work),
-        offerSocket: (stream, address) => this.#watchers?.offer(stream, address),
+        offerSocket: (stream, address) => this.#watchers?.offer(stream, address, credentials),
       },
     );
     if (threadId) await this.#upkeep.keep({ owner, threadId });
     return response;
   }
+
+  /** Without credentials it is not renewed, and the client comes back through the Worker. */
+  readonly #permitFor = (owner: string, credentials?: Credentials): Permit => {
+    const ask = () =>
+      credentials && this.#options.authorize(new Request(credentials.url, credentials), this.#env);
+    return new Permit(owner, ask, this.#options.onError);
+  };
 
   async #serveStore(call: StoreCall): Promise<Response> {
     const value = await callStore(this.#local, call);

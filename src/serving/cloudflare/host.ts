@@ -124,7 +124,7 @@ export function hostAgent<Env>(options: HostOptions<Env>): AgentHost<Env> {
       const ticket = ticketIn(request);
       if (ticket !== undefined) return openSocket(ticket, env);
       return guard({ ...options, authorize: () => options.authorize(request, env) }, (_, caller) =>
-        route(request, env, caller).catch(whenReset),
+        route(request, env, { ...caller, url: request.url }).catch(whenReset),
       )(request);
     },
     connect: (env, owner) =>

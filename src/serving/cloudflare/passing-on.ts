@@ -2,8 +2,15 @@
 
 import type { Caller } from "../http/authorize.ts";
 
-/** Who is asking. A `trusted` caller is the Worker's own code. */
-export type Asker = Omit<Caller, "context"> & { trusted?: boolean };
+/** Who is asking. A `trusted` caller is the Worker's own code, and a client has the `url` that it asked the Worker for. */
+export type Asker = Omit<Caller, "context"> & { trusted?: boolean; url?: string };
+
+/** A client's request without its body, to ask `authorize` again. A socket can keep it while its object hibernates. */
+export interface Credentials {
+  url: string;
+  method: string;
+  headers: [string, string][];
+}
 
 const OWNER = "sele-owner";
 const RIGHTS = "sele-rights";
@@ -14,14 +21,14 @@ const RIGHTS = "sele-rights";
 const ORIGIN = "https://caller";
 
 export function requestFrom(
-  { owner, actor, roles, trusted }: Asker,
+  { owner, actor, roles, trusted, url }: Asker,
   request: Request,
   body?: BodyInit | null,
 ): Request {
   const { pathname, search } = new URL(request.url);
   const headers = new Headers(request.headers);
   headers.set(OWNER, encodeURIComponent(owner));
-  headers.set(RIGHTS, encodeURIComponent(JSON.stringify({ actor, roles, trusted })));
+  headers.set(RIGHTS, encodeURIComponent(JSON.stringify({ actor, roles, trusted, url })));
   return new Request(ORIGIN + pathname + search, { method: request.method, headers, body });
 }
 
@@ -29,3 +36,9 @@ export function askerOf({ url, headers }: Request): Asker {
   const read = (name: string) => decodeURIComponent(headers.get(name) as string);
   return { ...(url.startsWith(`${ORIGIN}/`) && JSON.parse(read(RIGHTS))), owner: read(OWNER) };
 }
+
+export const credentialsOf = ({ method, headers }: Request, url: string): Credentials => ({
+  url,
+  method,
+  headers: [...headers].filter(([name]) => name !== OWNER && name !== RIGHTS),
+});

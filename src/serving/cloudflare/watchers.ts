@@ -9,8 +9,10 @@ import type { Address } from "../../kernel/contracts/events.ts";
 import { type OnError, report } from "../http/errors.ts";
 import { EventStream } from "../http/event-stream.ts";
 import type { OpenThread } from "../http/past.ts";
+import type { Permit } from "../http/permit.ts";
 import { loadFor, type Place, placeIn } from "../http/place.ts";
 import { PING, SOCKET_PROTOCOL, type SocketOffer } from "../http/protocol.ts";
+import type { Credentials } from "./passing-on.ts";
 import type { ObjectId, ObjectNamespace, ObjectSocket, SocketState } from "./platform.ts";
 
 declare const WebSocketPair: new () => [ObjectSocket, ObjectSocket];
@@ -24,7 +26,9 @@ const TAG = "sele";
 const PIECE = 512 * 1024;
 
 /** What a socket remembers while the object hibernates. It has no `lastId` until its client has sent one. */
-type Note = Required<Address> & Partial<Place>;
+type Note = Required<Address> & Partial<Place> & { credentials?: Credentials; grantedAt?: number };
+
+type PermitFor = (owner: string, credentials?: Credentials) => Permit;
 
 const refusal = () => new SeleError("unauthorized", "This socket's ticket is wrong, used or out of date.");
 
@@ -50,8 +54,9 @@ export const isPassedOn = ({ url }: Request): boolean => url.startsWith(SOCKET_U
 export class Watchers {
   readonly #state: SocketState;
   readonly #threadAt: (address: Required<Address>) => Promise<OpenThread>;
+  readonly #permitFor: PermitFor;
   readonly #onError?: OnError;
-  readonly #offers = new Map<string, { address: Required<Address>; stream: EventStream }>();
+  readonly #offers = new Map<string, { note: Note; stream: EventStream }>();
   /** What each socket is fed from; or, until its client has moved over, the stream that it replaces. */
   readonly #streams = new Map<ObjectSocket, EventStream>();
   #awake?: Promise<unknown>;
@@ -59,10 +64,12 @@ export class Watchers {
   constructor(
     state: SocketState,
     threadAt: (address: Required<Address>) => Promise<OpenThread>,
+    permitFor: PermitFor,
     onError?: OnError,
   ) {
     this.#state = state;
     this.#threadAt = threadAt;
+    this.#permitFor = permitFor;
     this.#onError = onError;
   }
 
@@ -73,9 +80,9 @@ export class Watchers {
   }
 
   /** Sends a ticket that is good for one socket, for as long as the stream is open. */
-  offer(stream: EventStream, address: Required<Address>): void {
+  offer(stream: EventStream, address: Required<Address>, credentials?: Credentials): void {
     const ticket = `${this.#state.id}.${randomId()}`;
-    this.#offers.set(ticket, { address, stream });
+    this.#offers.set(ticket, { note: { ...address, credentials }, stream });
     stream.onEnd(() => this.#offers.delete(ticket));
     stream.tell("socket", { ticket } satisfies SocketOffer);
   }
@@ -89,7 +96,7 @@ export class Watchers {
     const { 0: webSocket, 1: socket } = new WebSocketPair();
     this.#state.acceptWebSocket(socket, [TAG]);
     this.#state.setWebSocketAutoResponse(new WebSocketRequestResponsePair(PING, "pong"));
-    socket.serializeAttachment(offer.address satisfies Note);
+    remember(socket, { ...offer.note, grantedAt: offer.stream.permit?.grantedAt });
     this.#streams.set(socket, offer.stream);
     const headers = { "sec-websocket-protocol": SOCKET_PROTOCOL };
     return new Response(null, { status: 101, webSocket, headers } as object);
@@ -120,18 +127,20 @@ export class Watchers {
   }
 
   async #feed(socket: ObjectSocket, message?: string): Promise<void> {
-    const { owner, threadId, ...noted } = socket.deserializeAttachment() as Note;
+    const { owner, threadId, credentials, grantedAt = 0, ...noted } = socket.deserializeAttachment() as Note;
     if (message === undefined && noted.lastId === undefined) return;
     try {
       const address = { owner, threadId };
       const place =
         message === undefined ? (noted as Place) : placeIn(new URLSearchParams(`after=${message}`));
-      socket.serializeAttachment({ ...address, ...place } satisfies Note);
-      const stream = new EventStream(await loadFor(await this.#threadAt(address), place), place);
+      const note = { ...address, credentials };
+      remember(socket, { ...note, ...place, grantedAt });
+      const permit = Object.assign(this.#permitFor(owner, credentials), { grantedAt });
+      const stream = new EventStream(await loadFor(await this.#threadAt(address), place), place, permit);
       this.#streams.set(socket, stream);
       // The client comes back by the events route, which tells it what is wrong, if anything is.
       const close = () => this.close(socket);
-      void pump(stream, socket, address).then(close, close);
+      void pump(stream, socket, note).then(close, close);
     } catch (error) {
       this.close(socket);
       report(error, this.#onError);
@@ -140,12 +149,21 @@ export class Watchers {
 }
 
 /** It waits on a promise and sets no timer, so it does not keep the object awake. */
-async function pump(stream: EventStream, socket: ObjectSocket, address: Note): Promise<void> {
+async function pump(stream: EventStream, socket: ObjectSocket, note: Note): Promise<void> {
   const encoder = new TextEncoder();
   for (let text = await stream.next(); text; text = await stream.next()) {
     const bytes = encoder.encode(text);
     for (let start = 0; start < bytes.length; start += PIECE)
       socket.send(bytes.subarray(start, start + PIECE));
-    socket.serializeAttachment({ ...address, ...stream.place } satisfies Note);
+    remember(socket, { ...note, ...stream.place, grantedAt: stream.permit?.grantedAt });
+  }
+}
+
+/** Headers may be too large for a socket to keep. It then closes when its permit runs out, and its client reconnects. */
+function remember(socket: ObjectSocket, note: Note): void {
+  try {
+    socket.serializeAttachment(note);
+  } catch {
+    socket.serializeAttachment({ ...note, credentials: undefined });
   }
 }

@@ -148,9 +148,9 @@ describe("a conversation", () => {
   test("a repeated request runs once, and a new client gets the history in order", async () => {
     const { agent, say, run, shown, client, model } = await serve(["One.", "Two."]);
     expect((await run()).outcome).toBeUndefined();
-    await say("First.");
+    await say("First.", { runId: "r" });
     agent.setMessages(agent.messages.slice(0, 1));
-    await run();
+    await run({ runId: "r" });
     expect([shown(), model.requests.length]).toEqual([["user: First.", "assistant: One."], 1]);
     const later = client();
     await later.say("Second.");
@@ -190,6 +190,101 @@ describe("a conversation", () => {
     await run();
     expect(shown()).toEqual(["user: Go.", "assistant: Fine."]);
   });
+});
+
+describe("edit and regenerate", () => {
+  const echo = (request) => `${request.messages.map(({ content }) => textOf(content)).join("|")}!`;
+  async function twoTurns(options?) {
+    const served = await serve(echo, {}, options);
+    await served.say("a");
+    await served.say("b");
+    const cut = (length) => served.agent.setMessages(served.agent.messages.slice(0, length));
+    return { ...served, cut, asked: () => served.model.requests.length };
+  }
+
+  test.each([{}, { keepRunning: true }])(
+    "a history that ends in a stored message asks it again: %o",
+    async (options) => {
+      const { agent, run, cut, shown, asked, client } = await twoTurns(options);
+      const before = shown();
+      for (const count of [3, 4]) {
+        cut(3);
+        await run();
+        expect([shown(), asked(), agent.messages[2].id]).toEqual([before, count, "u2"]);
+      }
+      cut(1);
+      agent.messages[0].content = "A";
+      await run();
+      const later = client();
+      await later.run();
+      expect([shown(), later.shown()]).toEqual(Array(2).fill(["user: A", "assistant: A!"]));
+    },
+  );
+
+  test("an edit under a new id replaces the message, once however often it is sent", async () => {
+    const { agent, say, run, cut, shown, asked } = await twoTurns();
+    cut(2);
+    const sent = [...agent.messages, { id: "u3", role: "user", content: "B" }];
+    await say("B", { runId: "edit" });
+    agent.setMessages(sent);
+    await run({ runId: "edit" });
+    expect([shown().slice(2), asked()]).toEqual([["user: B", "assistant: a|a!|B!"], 3]);
+    cut(0);
+    await say("A", { forwardedProps: { replaces: "u1" } });
+    expect(shown()).toEqual(["user: A", "assistant: A!"]);
+  });
+
+  test("a client that has only missed something takes nothing back", async () => {
+    const { say, client, thread, model } = await serve(echo, {}, { keepRunning: true });
+    await say("a");
+    await client().say("b");
+    await say("c");
+    const left = client();
+    left.agent.addMessage({ id: "u1", role: "user", content: "a" });
+    await left.run();
+    expect([(await thread.load()).messages.length, model.requests.length]).toEqual([6, 3]);
+  });
+
+  test("an edit that cannot be sent loses nothing", async () => {
+    const { agent, run, cut, thread } = await twoTurns();
+    cut(3);
+    agent.messages[2].content = " ";
+    const log = vi.spyOn(console, "error").mockImplementation(() => {});
+    await expect(run()).rejects.toThrow("400");
+    log.mockRestore();
+    expect((await thread.load()).messages).toHaveLength(4);
+  });
+
+  test("a turn that waits for approval is asked again, and its call does not run", async () => {
+    const sent = [];
+    const { agent, say, run, shown } = await serve([calls(call("send")), "No need."], guarded(sent));
+    const { interrupts } = (await say("Go.")).outcome;
+    agent.setMessages(agent.messages.slice(0, 1));
+    await run({ resume: interrupts.map(cancel) });
+    expect([shown(), sent]).toEqual([["user: Go.", "assistant: No need."], []]);
+  });
+});
+
+test("usage is that of the response's own model calls, with its subagents'", async () => {
+  const usage = { inputTokens: 10, outputTokens: 2, cacheReadTokens: 4 };
+  const script = [
+    calls(call("task", { description: "Look" })),
+    { text: "Seen." },
+    calls(call("send")),
+    { text: "Done." },
+  ];
+  const { say, run, model } = await serve(
+    script.map((reply) => ({ ...reply, usage })),
+    guarded(),
+  );
+  const paused = await say("Go.");
+  expect(paused.usage).toMatchObject([
+    { model: model.id, inputTokens: 30, outputTokens: 6, totalTokens: 36, cachedInputTokens: 12 },
+  ]);
+  expect((await run({ resume: [resolve(paused.outcome.interrupts[0])] })).usage).toMatchObject([
+    { totalTokens: 12 },
+  ]);
+  expect((await run()).usage).toBeUndefined();
 });
 
 describe("interrupts", () => {

@@ -6,6 +6,7 @@ import type { Decision, Pending } from "../../kernel/contracts/result.ts";
 import { invocationOf } from "../../kernel/fold/paths.ts";
 import { isObject } from "../../models/json.ts";
 import { between } from "../../serving/http/past.ts";
+import { messageIdOf } from "../client-turns.ts";
 import { type AgUiInput, fromContent } from "./protocol.ts";
 import { hasExpired, type Turn } from "./turn.ts";
 
@@ -76,7 +77,7 @@ function isMoot({ thread, input }: Turn, { interruptId: id, status }: ResumeEntr
   // When a request is repeated, its own message or one from the inbox may have started the next run.
   const latest = input.messages.findLast(({ role }) => role === "user");
   return between(events, asked.seq).some(
-    (event) => event.type === "run_start" && (event.messageId || event.runId === latest?.id),
+    (event) => event.type === "run_start" && (event.messageId || messageIdOf(event.runId) === latest?.id),
   );
 }
 

@@ -1,7 +1,7 @@
 // The response to one request: a stream of AG-UI events that is well formed however the work comes out.
 
 import { ignore } from "../../kernel/base/async.ts";
-import type { ThreadEvent } from "../../kernel/contracts/events.ts";
+import type { EventOf, ThreadEvent } from "../../kernel/contracts/events.ts";
 import type { Pending, Result } from "../../kernel/contracts/result.ts";
 import type { Thread } from "../../kernel/contracts/thread.ts";
 import { conceal, publicFailure } from "../../serving/http/errors.ts";
@@ -40,6 +40,7 @@ export async function* runEvents(
   yield { type: "RUN_STARTED", threadId, runId, protocolVersion: "1.0" };
   yield* client.catchUp();
 
+  const usage = new Map<string, TokenUsage>();
   let ending: AgUiEvent;
   let paused = false;
   try {
@@ -52,6 +53,7 @@ export async function* runEvents(
       else if (event.type === "run_start") yield* client.catchUp();
       if (changesState(event)) yield stateSnapshot(turn);
       if (!event.job) yield* customEvents(event);
+      if (!event.job && (event.type === "reply" || event.type === "compaction")) count(usage, event);
     }
     const result = await work;
     paused = result?.status === "paused";
@@ -61,7 +63,29 @@ export async function* runEvents(
   }
   yield* transcript.finish(paused);
   if (turn.thread.state.events.length) yield* [...client.snapshots(), stateSnapshot(turn)];
-  yield ending;
+  yield usage.size ? { ...ending, usage: [...usage.values()] } : ending;
+}
+
+type TokenUsage = { model: string } & Partial<
+  Record<
+    "inputTokens" | "outputTokens" | "totalTokens" | "cachedInputTokens" | "cacheWriteInputTokens",
+    number
+  >
+>;
+
+/** AG-UI counts by model, and only the calls made during this response. */
+function count(totals: Map<string, TokenUsage>, { model, usage }: EventOf<"reply" | "compaction">): void {
+  if (!usage) return;
+  const total = totals.get(model) ?? { model };
+  totals.set(model, total);
+  for (const [name, tokens] of [
+    ["inputTokens", usage.inputTokens],
+    ["outputTokens", usage.outputTokens],
+    ["totalTokens", usage.inputTokens + usage.outputTokens],
+    ["cachedInputTokens", usage.cacheReadTokens],
+    ["cacheWriteInputTokens", usage.cacheWriteTokens],
+  ] as const)
+    if (tokens !== undefined) total[name] = (total[name] ?? 0) + tokens;
 }
 
 const changesState = ({ type, job }: ThreadEvent): boolean =>

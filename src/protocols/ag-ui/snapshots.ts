@@ -3,6 +3,7 @@
 import { isObject } from "../../models/json.ts";
 import { toInterrupt } from "./interrupts.ts";
 import { ACTIVITY_TYPES, type AgUiEvent } from "./protocol.ts";
+import { withNext } from "./redo.ts";
 import type { Transcript } from "./transcript.ts";
 import { isPrompt, pendingIn, type Turn } from "./turn.ts";
 
@@ -50,7 +51,7 @@ export class ClientMessages {
     this.#held = new Set(wanted.map(({ id }) => id));
     return lists.map((list) => ({
       type: "MESSAGES_SNAPSHOT",
-      messages: [...prompts, ...list],
+      messages: [...prompts, ...withNext(list, this.#transcript, this.#turn.keepRunning)],
       metadata: this.#turn.older ? PARTIAL_METADATA : METADATA,
     }));
   }

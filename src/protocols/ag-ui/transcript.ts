@@ -5,6 +5,7 @@ import type { DurableEvent, EventOf, Source, ThreadEvent } from "../../kernel/co
 import type { Part } from "../../kernel/contracts/model.ts";
 import { callsOf, textOf } from "../../kernel/contracts/parts.ts";
 import { enclosingCall, invocationOf } from "../../kernel/fold/paths.ts";
+import { messageIdOf } from "../client-turns.ts";
 import { type Activity, type AgUiEvent, type AgUiInput, type AgUiMessage, toContent } from "./protocol.ts";
 import { type Outlet, Reply } from "./reply.ts";
 import { Subagents } from "./subagents.ts";
@@ -13,6 +14,8 @@ export class Transcript {
   readonly messages = new Map<string, AgUiMessage | Activity>();
   /** The user's messages that are in the inbox, waiting for the run to end. */
   readonly queued = new Map<string, AgUiMessage>();
+  /** The start of each user message's latest run. */
+  readonly starts = new Map<string, EventOf<"run_start">>();
   /** The last event changed the messages in a way that only a snapshot can tell. */
   needsSnapshot = false;
 
@@ -51,6 +54,11 @@ export class Transcript {
   /** Whether the thread has ever had this message, even if it was taken back since. */
   hasHad(id: string): boolean {
     return this.#storedAt.has(id);
+  }
+
+  /** Lets a message that was taken back be sent again. */
+  forget(id: string): void {
+    this.#storedAt.delete(id);
   }
 
   read(event: ThreadEvent): AgUiEvent[] {
@@ -107,7 +115,7 @@ export class Transcript {
       case "inbox":
         return this.#queue(event);
       case "cancel":
-        return this.queued.delete(event.id);
+        return this.queued.delete(messageIdOf(event.id));
       case "copy":
         return this.queued.clear();
       case "rewind":
@@ -118,7 +126,8 @@ export class Transcript {
 
   #start(event: EventOf<"run_start">): void {
     const { runId, messageId, fromJob, content } = event;
-    const id = messageId ?? runId;
+    const id = messageIdOf(messageId ?? runId);
+    if (!fromJob) this.starts.set(id, event);
     this.#dropDrafts();
     this.#subagents.endAll(false);
     this.#run = event.seq;
@@ -131,8 +140,9 @@ export class Transcript {
     } else this.#add(event, { id, role: "user", content: toContent(content) });
   }
 
-  #queue({ id, seq, content, at, fromJob }: EventOf<"inbox">): void {
+  #queue({ id: inboxId, seq, content, at, fromJob }: EventOf<"inbox">): void {
     if (at !== undefined || fromJob) return;
+    const id = messageIdOf(inboxId);
     this.#storedAt.set(id, seq);
     this.queued.set(id, { id, role: "user", content: toContent(content), metadata: { queued: true } });
   }

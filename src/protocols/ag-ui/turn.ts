@@ -1,8 +1,10 @@
 // One request, and what in it is new to the thread.
 
+import { textPart } from "../../kernel/contracts/parts.ts";
 import type { Pending } from "../../kernel/contracts/result.ts";
 import type { Thread } from "../../kernel/contracts/thread.ts";
-import type { AgUiInput, AgUiMessage } from "./protocol.ts";
+import { attemptId, type ClientMessage } from "../client-turns.ts";
+import { type AgUiInput, type AgUiMessage, fromContent } from "./protocol.ts";
 
 /** A client sends its whole history, but only what is new is taken: the journal is the history. */
 export interface Turn {
@@ -16,6 +18,24 @@ export interface Turn {
   roles: readonly string[];
   /** If the thread was opened without its start: the client's own messages from that time. */
   older?: AgUiMessage[];
+  /** The request edits a message or asks it again. */
+  isRedo: boolean;
+  keepRunning?: boolean;
+}
+
+/** Leaves room for what `attemptId` adds. */
+const MAX_PLAIN_ID = 1000;
+
+/** The unsent messages as one. Its run is named after the request too, so a request that is sent twice runs once. */
+export function messageIn({ unsent, input, isRedo }: Turn): ClientMessage {
+  const latest = unsent.at(-1) as AgUiMessage;
+  const parts = unsent.flatMap((message) =>
+    fromContent(message).map((part) =>
+      part.type === "text" && message !== latest ? textPart(`${part.text}\n\n`) : part,
+    ),
+  );
+  const runId = isRedo || latest.id.length <= MAX_PLAIN_ID ? attemptId(latest.id, input.runId) : latest.id;
+  return { input: parts, runId, inboxId: isRedo ? runId : latest.id };
 }
 
 export const isPrompt = ({ role }: AgUiMessage): boolean => role === "system" || role === "developer";

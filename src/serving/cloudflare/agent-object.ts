@@ -3,14 +3,19 @@
 import type { Agent } from "../../kernel/contracts/agent.ts";
 import type { Address } from "../../kernel/contracts/events.ts";
 import type { Store } from "../../kernel/contracts/store.ts";
+import type { Tool } from "../../kernel/contracts/tool.ts";
 import { addressOf, listedBy, THREADS, threadKey } from "../../kernel/journal/keys.ts";
+import { checkInput } from "../../protocols/ag-ui/protocol.ts";
+import { respond as respondOverAgUi, type TurnOptions } from "../../protocols/ag-ui/respond.ts";
 import { durableObjectStore } from "../../stores/durable-object.ts";
 import type { Verdict } from "../http/authorize.ts";
+import { readJson } from "../http/body.ts";
 import { errorResponse } from "../http/errors.ts";
 import type { OpenThread } from "../http/past.ts";
 import { Permit } from "../http/permit.ts";
 import { opensRun } from "../http/protocol.ts";
 import { parsePath, type RouteOptions, respond } from "../http/routes.ts";
+import { AG_UI, FrontendTools } from "./ag-ui.ts";
 import { askerOf, type Credentials, credentialsOf } from "./passing-on.ts";
 import type { ObjectNamespace, ObjectSocket, ObjectState, SocketState } from "./platform.ts";
 import { callStore, decode, STORE_URL, type StoreCall, shardedStore } from "./sharded-store.ts";
@@ -20,9 +25,16 @@ import { isPassedOn, Watchers } from "./watchers.ts";
 export interface ObjectOptions<Env> extends UpkeepOptions, Omit<RouteOptions, "waitUntil"> {
   /**
    * Creates the agent, once in each object. It must use the store that it is given. The object that lists an owner's
-   * threads has no `threadId`.
+   * threads has no `threadId`. `frontendTools` gives the tools that the thread's AG-UI client last declared.
    */
-  agent(store: Store, env: Env, address: { owner: string; threadId?: string }): Agent | Promise<Agent>;
+  agent(
+    store: Store,
+    env: Env,
+    address: { owner: string; threadId?: string },
+    frontendTools: () => Tool[],
+  ): Agent | Promise<Agent>;
+  /** Serves AG-UI too, at `<basePath>/ag-ui`. */
+  agUi?: boolean | TurnOptions;
   /** The binding of the object's class. */
   namespace(env: Env): ObjectNamespace;
   /** Builds a thread's `context`, for a request and for an alarm alike. */
@@ -40,6 +52,7 @@ export class AgentObject<Env> {
   readonly #options: ObjectOptions<Env> & Authorizing<Env>;
   readonly #local: Store;
   readonly #upkeep: Upkeep;
+  readonly #frontend: FrontendTools;
   readonly #watchers?: Watchers;
   #creating?: Promise<Agent>;
   #created?: Agent;
@@ -49,6 +62,7 @@ export class AgentObject<Env> {
     this.#env = env;
     this.#options = options;
     this.#local = durableObjectStore(state.storage);
+    this.#frontend = new FrontendTools(state);
     const resident: Resident = {
       agent: (address) => this.#agent(address),
       created: () => this.#created,
@@ -99,7 +113,7 @@ export class AgentObject<Env> {
     const { owner } = caller;
     const credentials = url ? credentialsOf(request, url) : undefined;
     const permit = trusted ? undefined : this.#permitFor(owner, credentials);
-    const { threadId } = parsePath(request, this.#options.basePath);
+    const { threadId, action } = parsePath(request, this.#options.basePath);
     const agent = await this.#agent({ owner, threadId });
     if (request.method === "DELETE" && trusted && !threadId) {
       await agent.erase(owner);
@@ -108,6 +122,14 @@ export class AgentObject<Env> {
     }
 
     const context = threadId && (await this.#contextOf({ owner, threadId }));
+    const waitUntil = (work: Promise<unknown>) => this.#state.waitUntil(work);
+    const { agUi, maxBodyBytes, onError } = this.#options;
+    if (agUi && permit && action === AG_UI) {
+      const input = checkInput({ ...(await readJson(request, maxBodyBytes)), threadId });
+      this.#frontend.declare(input.tools);
+      const options = { ...(agUi as TurnOptions), onError, waitUntil };
+      return respondOverAgUi(agent, input, { ...caller, context }, permit, options);
+    }
     const response = await respond(
       agent,
       request,
@@ -116,7 +138,7 @@ export class AgentObject<Env> {
         ...this.#options,
         trusted,
         permit,
-        waitUntil: (work) => this.#state.waitUntil(work),
+        waitUntil,
         offerSocket: (stream, address) => this.#watchers?.offer(stream, address, credentials),
       },
     );
@@ -170,12 +192,13 @@ export class AgentObject<Env> {
       erase: this.#local.erase,
       alarm: () => this.#upkeep.arm(),
     };
-    this.#created = await this.#options.agent(store, this.#env, own);
+    this.#created = await this.#options.agent(store, this.#env, own, this.#frontend.tools);
     this.#created.on("*", async (event) => {
       const address = { owner: event.owner ?? "", threadId: event.threadId };
       // A tool may run another thread from here, which must not disturb this one's alarm.
-      if (event.type.startsWith("run_") && this.#hosts(address))
-        await this.#upkeep.noteRun(address, opensRun(event));
+      if (!event.type.startsWith("run_") || !this.#hosts(address)) return;
+      this.#frontend.keep();
+      await this.#upkeep.noteRun(address, opensRun(event));
     });
     return this.#created;
   }

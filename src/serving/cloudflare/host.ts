@@ -5,6 +5,7 @@ import { checkOptions, misconfigured } from "../../kernel/base/checks.ts";
 import { SeleError } from "../../kernel/base/errors.ts";
 import type { Agent } from "../../kernel/contracts/agent.ts";
 import { homeOf, listingKey, threadKey } from "../../kernel/journal/keys.ts";
+import { TURN_OPTIONS } from "../../protocols/ag-ui/respond.ts";
 import { type Caller, callerOf, requireAuthorize } from "../http/authorize.ts";
 import { readBytes } from "../http/body.ts";
 import type { CorsOptions } from "../http/cors.ts";
@@ -13,6 +14,7 @@ import { GUARD_OPTIONS, guard } from "../http/guard.ts";
 import { checkKeepFor } from "../http/keep-for.ts";
 import { hasParts } from "../http/parts.ts";
 import { parsePath, ROUTE_OPTIONS } from "../http/routes.ts";
+import { isAgUi, toThread } from "./ag-ui.ts";
 import { AgentObject, type ObjectOptions } from "./agent-object.ts";
 import { ownAgent } from "./own-agent.ts";
 import { type Asker, requestFrom } from "./passing-on.ts";
@@ -86,7 +88,9 @@ export function hostAgent<Env>(options: HostOptions<Env>): AgentHost<Env> {
     "context",
     "alarmEvery",
     "keepFor",
+    "agUi",
   ]);
+  if (typeof options.agUi === "object") checkOptions("agUi", options.agUi, TURN_OPTIONS);
   checkKeepFor(options);
 
   async function route(request: Request, env: Env, asker: Asker): Promise<Response> {
@@ -95,6 +99,8 @@ export function hostAgent<Env>(options: HostOptions<Env>): AgentHost<Env> {
     if (!namespace) {
       throw misconfigured("namespace gave no binding. Check durable_objects in the wrangler configuration.");
     }
+    if (options.agUi && isAgUi(request, options.basePath))
+      return route(toThread(request, await readBody(request, options.maxBodyBytes)), env, asker);
     const { threadId, action } = parsePath(request, options.basePath);
     const home = homeOf(threadId ? threadKey(owner, threadId) : listingKey(owner)) as string;
     const streams = action === "/import" && hasParts(request) && (options.allowImport || asker.trusted);

@@ -10,6 +10,7 @@ import { listDue } from "../../kernel/time/due.ts";
 import { deleteIfIdle, type KeepOptions } from "../http/keep-for.ts";
 import type { OpenThread } from "../http/past.ts";
 import { type RecoveryOptions, recover } from "../http/recover.ts";
+import { FRONTEND_TOOLS } from "./ag-ui.ts";
 import { Alarms } from "./alarms.ts";
 import type { ObjectState } from "./platform.ts";
 
@@ -154,7 +155,7 @@ export class Upkeep {
   async forget({ owner, threadId }: Required<Address>): Promise<void> {
     // A request that was waiting may have begun it again.
     if (await this.#local.get(headKey(threadKey(owner, threadId)))) return;
-    for (const key of [RUNNING, KEPT]) this.#state.storage.kv.delete(key);
+    for (const key of [RUNNING, KEPT, FRONTEND_TOOLS]) this.#state.storage.kv.delete(key);
     await this.#local.write({ delete: [dueKey(owner, threadId)] });
     await this.#local.erase?.(owner);
     await this.#alarms.change(() => ({ expiry: undefined }));

@@ -29,6 +29,7 @@ export type {
   Model,
   ModelRequest,
   Observation,
+  Outcome,
   Part,
   Pending,
   PlanStep,
@@ -66,7 +67,7 @@ export type {
   Wait,
   Workspace,
 } from "./kernel/index.ts";
-export { memoryStore, reAct, SeleError, textOf, tool } from "./kernel/index.ts";
+export { memoryStore, reAct, SeleError, ToolError, textOf, tool } from "./kernel/index.ts";
 export { type FallbackOptions, fallback } from "./models/fallback.ts";
 export type { AgentOptions } from "./options.ts";
 export { askUser } from "./plugins/ask-user.ts";

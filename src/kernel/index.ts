@@ -43,6 +43,7 @@ export type {
   Usage,
 } from "./contracts/model.ts";
 export type { ApprovalPolicy, ApprovalRule, CoreOptions, Limits } from "./contracts/options.ts";
+export { type Outcome, ToolError } from "./contracts/outcome.ts";
 export { type Input, textOf } from "./contracts/parts.ts";
 export type {
   AgentDefinition,

@@ -22,6 +22,7 @@ export function jobTools(): [SetReminder, ListJobs, CancelJob] {
       "Be woken with a note after some minutes (a day is 1440). The conversation goes on meanwhile.",
     input: simpleSchema(object({ minutes: { type: "number", minimum: 0 }, note: string })),
     background: true,
+    undoable: true,
     async steps({ minutes, note }, scope) {
       await scope.sleep(minutes * MINUTE);
       return `Your reminder: ${note}`;
@@ -33,6 +34,7 @@ export function jobTools(): [SetReminder, ListJobs, CancelJob] {
     description: "List your background jobs and reminders that have not ended.",
     input: simpleSchema(object({})),
     idempotent: true,
+    readOnly: true,
     run(_, { thread: { state } }) {
       const jobs = state.jobs.map((job) => {
         const until = state.waits.find((wait) => wait.job === job.id)?.until;

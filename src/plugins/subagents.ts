@@ -17,7 +17,7 @@ export interface Subagent {
   /** Tells the model when to choose this subagent. */
   description: string;
   system?: string;
-  /** In place of the agent's `tools`. The built-in tools stay. */
+  /** In place of the agent's `tools`. The built-in tools stay, and it can hand work to no others. */
   tools?: readonly Tool[];
   model?: Model;
   /** Default `reAct()`. */
@@ -68,6 +68,7 @@ export function subagents(declared: readonly Subagent[] = []): Plugin {
       object({ description: string }, { subagent_type: { type: "string", enum: [...byName.keys()] } }),
     ),
     delegates: true,
+    undoable: true,
     background: (input: TaskInput) => chosen(input).background ?? false,
     branch: (input) => ({ agent: chosen(input).name, input: input.description }),
     async steps(input, scope) {

@@ -20,6 +20,7 @@ export function todos(): Plugin {
       "Replace your todo list. Use it for work of three or more steps, and update it as you start and finish each.",
     input: simpleSchema(object({ todos: { type: "array", items: todo } })),
     idempotent: true,
+    undoable: true,
     sequential: true,
     run({ todos }, { emit }) {
       emit({ type: "todos", todos: todos.map(({ task, status }) => ({ task, status })) });

@@ -2,6 +2,7 @@
 
 import type { Failure } from "../base/errors.ts";
 import type { JsonSchema, Message, Part, Reply, ToolCall, Usage } from "./model.ts";
+import type { Outcome } from "./outcome.ts";
 import type { Decision, Pending, Result, StopReason } from "./result.ts";
 
 /** The name of the agent that a thread's runs start with. */
@@ -111,6 +112,8 @@ export type EventBody =
       id: string;
       content: readonly Part[];
       isError?: boolean;
+      /** What kind of error it is. */
+      outcome?: Outcome;
       evicted?: string;
       /** The whole result of a tool that has `toModel`. */
       value?: unknown;

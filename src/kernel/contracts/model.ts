@@ -1,5 +1,7 @@
 // Messages, and the seam to a language model.
 
+import type { Outcome } from "./outcome.ts";
+
 export type JsonSchema = Record<string, unknown>;
 
 interface PartBase {
@@ -47,6 +49,8 @@ export interface ToolResult extends PartBase {
   id: string;
   content: readonly Part[];
   isError?: boolean;
+  /** What kind of error it is. */
+  outcome?: Outcome;
 }
 
 /** A block that only its provider understands, such as a server-side search. */

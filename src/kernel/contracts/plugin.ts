@@ -32,6 +32,8 @@ export interface Plugin {
   name: string;
   /** Tools for the agent and all its subagents. */
   tools?: readonly Tool[];
+  /** Tools that join the agent's own `tools`, so a subagent with a list of its own lacks them. */
+  agentTools?: readonly Tool[];
   /** The agents that a branch may run as, with its `agent` option. */
   agents?: readonly AgentDefinition[];
   /** Text for the system prompt of a request with these tools. It must be the same each time. */
@@ -97,7 +99,7 @@ export interface AgentDefinition {
   name: string;
   /** Without one, it has the main agent's, and the thread's memory. */
   system?: string;
-  /** In place of the main agent's `tools`. Those of plugins stay. */
+  /** In place of the main agent's `tools`. The plugins' `tools` stay, and it can hand work to no others. */
   tools?: readonly Tool[];
   model?: Model;
 }

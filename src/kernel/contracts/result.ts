@@ -41,6 +41,8 @@ export type Decision =
   | { id: string; action: "reject"; reason?: string }
   | { id: string; action: "answer"; value: unknown };
 
+export const approves = ({ action }: Decision): boolean => action === "approve" || action === "edit";
+
 /** Why a run stopped short. Later releases may add reasons. */
 export type StopReason =
   | "aborted"

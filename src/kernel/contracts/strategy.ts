@@ -3,6 +3,7 @@
 import type { StrategyEvent } from "./events.ts";
 import type { Workspace } from "./files.ts";
 import type { Model, Part, ToolCall, ToolResult, ToolSpec } from "./model.ts";
+import type { Outcome } from "./outcome.ts";
 import type { Input } from "./parts.ts";
 import type { Decision, StopReason } from "./result.ts";
 import type { Infer, Schema } from "./schema.ts";
@@ -36,6 +37,10 @@ export interface Observation {
   /** The whole result, with its JSON type. */
   value: unknown;
   isError: boolean;
+  /** What kind of error it is. */
+  outcome?: Outcome;
+  /** The input that the call ran with, if a person changed it. */
+  edited?: unknown;
   /** The images and PDFs in the result, if it has any. */
   files?: readonly Part[];
 }
@@ -95,8 +100,11 @@ export interface Scope {
   /** `answer` in a branch of its own, which leaves this conversation as it is. Text may be cut short. */
   ask<S extends Schema>(prompt: Input, options: BranchOptions & OutputOptions<S>): Promise<Infer<S, unknown>>;
   ask(prompt: Input, options?: BranchOptions): Promise<string>;
-  /** Runs a tool outside the conversation, under the same validation and approval rules. */
-  call(name: string, input: unknown): Promise<Observation>;
+  /**
+   * Runs a tool outside the conversation, under the same validation and approval rules. Set `byModel` if a model
+   * chose the name, which keeps hidden tools out of its reach.
+   */
+  call(name: string, input: unknown, options?: { byModel?: boolean }): Promise<Observation>;
 
   /** Stores what `work` returns, as JSON. Time, randomness and reads belong here; a crash may repeat it. */
   step<T>(name: string, work: (context: StepContext) => T | Promise<T>): Promise<T>;

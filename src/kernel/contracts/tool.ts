@@ -30,6 +30,8 @@ export interface ToolContext extends CallContext {
   budget: number;
   /** Stores an event together with the result. */
   emit(event: StrategyEvent): void;
+  /** Whether a rule would hold this call of another tool. Ask before doing that tool's work, as a search reads files. */
+  needsApproval(name: string, input: unknown): Promise<boolean>;
   /** The thread that the call belongs to. */
   thread: Pick<Thread, "state" | "send" | "signal" | "cancel">;
 }
@@ -48,6 +50,10 @@ export interface Tool<Input = unknown, Name extends string = string> {
   timeout?: number;
   /** The call is safe to repeat, so one that a crash interrupted runs again. */
   idempotent?: boolean | ((input: never) => boolean);
+  /** The call changes nothing, so a rewind need not mention it. This lifts no approval. */
+  readOnly?: boolean;
+  /** All that the call itself changes lies in the thread, so a rewind undoes it. Calls in its steps count apart. */
+  undoable?: boolean | ((input: never) => boolean);
   /** Sequential tools, the file tools among them, run one at a time in call order. */
   sequential?: boolean;
   /**
@@ -66,8 +72,12 @@ export interface Tool<Input = unknown, Name extends string = string> {
   background?: boolean | ((input: never) => boolean);
   /** What the model is shown of the result. The whole of it is the `value` of the `tool_result` event. */
   toModel?(result: never): unknown;
-  /** The model is not told of this tool. Steps can call it. */
+  /** Only your own steps can call it. No model is told of it, and none can call it, by a script or otherwise. */
   hidden?: boolean;
+  /** The model may call it, but is not told of it up front. It is had with the tool named here, as a search's are. */
+  via?: string;
+  /** Without a rule of its own, a call is held by the rules of these tools, each of which gets the input given here. */
+  ruledBy?(input: Input): Record<string, unknown>;
   /** Puts valid input in its canonical form, before approval rules see it. */
   normalize?(input: Input): Input;
   /** All that a sequential call touches, so that it need not wait behind a pending call on something else. */
@@ -86,6 +96,7 @@ export interface ToolDefinition<S extends Schema, Input, Name extends string, Re
   /** A Standard Schema (zod, valibot, arktype) or plain JSON Schema. */
   input: S;
   idempotent?: boolean | ((input: Input) => boolean);
+  undoable?: boolean | ((input: Input) => boolean);
   run?(input: Input, context: ToolContext): Result;
   steps?(input: Input, scope: Scope, context: ToolContext): Result;
   background?: boolean | ((input: Input) => boolean);
@@ -116,6 +127,8 @@ export function tool<
     "run",
     "timeout",
     "idempotent",
+    "readOnly",
+    "undoable",
     "sequential",
     "steps",
     "branch",
@@ -123,6 +136,8 @@ export function tool<
     "background",
     "toModel",
     "hidden",
+    "via",
+    "ruledBy",
     "normalize",
     "resource",
     "paged",

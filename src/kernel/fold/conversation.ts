@@ -90,9 +90,9 @@ export class Conversation {
     return this.#callIds.has(id);
   }
 
-  addResult({ id, content, isError }: Recorded<"tool_result">): void {
-    if (!this.awaits(id)) return;
-    this.#results.set(id, toolResult(id, content, isError));
+  addResult(result: Recorded<"tool_result">): void {
+    if (!this.awaits(result.id)) return;
+    this.#results.set(result.id, toolResult(result));
     if (this.#results.size === this.#calls.length) this.closeTurn();
   }
 
@@ -101,7 +101,8 @@ export class Conversation {
     if (!this.#calls.length) return;
     const turn: string[] = [];
     const content = this.#calls.map(({ id, name, input }) => {
-      const result = this.#results.get(id) ?? toolResult(id, [textPart(NOT_RUN)], true);
+      const result =
+        this.#results.get(id) ?? toolResult({ id, content: [textPart(NOT_RUN)], outcome: "not_run" });
       turn.push(name, JSON.stringify(input));
       for (const part of result.content) turn.push(part.type === "file" ? part.data : textOf([part]));
       return result;
@@ -168,8 +169,8 @@ export function withNote(messages: Message[], note?: string): Message[] {
   return messages.toSpliced(isResults ? messages.length : -1, 0, userMessage(note));
 }
 
-export function toolResult(id: string, parts: readonly Part[], isError?: boolean): ToolResult {
+export function toolResult({ id, content: parts, outcome }: Omit<ToolResult, "type">): ToolResult {
   const content = jsonForm(parts.filter(hasContent));
   if (!content.length) content.push(textPart("(no output)"));
-  return isError ? { type: "tool-result", id, content, isError } : { type: "tool-result", id, content };
+  return { type: "tool-result", id, content, ...(outcome && { isError: true, outcome }) };
 }

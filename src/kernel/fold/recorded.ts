@@ -23,6 +23,10 @@ export interface Bookkeeping {
   steerId?: string;
   /** On `job_start`: how many subagents deep the call was made. */
   depth?: number;
+  /** On `job_start`: the caller's tools, if it was confined to some. */
+  tools?: string[];
+  /** On `job_start`: the job is a subagent. */
+  delegates?: boolean;
   /** On `run_resume`: the run's own limits. */
   limits?: ResumeOptions["limits"];
   /** On `run_error`: the paths of the steps that a resume tries again. */
@@ -39,6 +43,8 @@ export interface Bookkeeping {
   imported?: boolean;
   /** On `tool_start`: the arguments, if they had to be mended. */
   mended?: unknown;
+  /** On `tool_start`: the call leaves nothing behind outside the thread. */
+  harmless?: boolean;
   /** On `tool_result`: the text is a JSON value. */
   json?: boolean;
   /** On `tool_result`: the call has no result of its own, because its run ended. */

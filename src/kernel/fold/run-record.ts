@@ -2,8 +2,17 @@
 
 import { jsonForm } from "../base/json.ts";
 import type { ToolCall } from "../contracts/model.ts";
+import type { Outcome } from "../contracts/outcome.ts";
 import { callsOf, textOf, userMessage } from "../contracts/parts.ts";
-import { addUsage, type Decision, noUsage, pendingOf, type Result, waitOf } from "../contracts/result.ts";
+import {
+  addUsage,
+  approves,
+  type Decision,
+  noUsage,
+  pendingOf,
+  type Result,
+  waitOf,
+} from "../contracts/result.ts";
 import { Conversation } from "./conversation.ts";
 import { stepPath } from "./paths.ts";
 import type { Bookkeeping, Recorded } from "./recorded.ts";
@@ -17,8 +26,11 @@ export interface CallRecord {
   error?: string;
   agent: string;
   scope: string;
+  /** The latest question, and its decision. A tool without `run` may be approved, and then wait for its answer. */
   pending?: Recorded<"pending">;
   decision?: Decision;
+  /** The decision that let it go on. */
+  approval?: Decision;
   /** The decision is that nobody answered. */
   expired?: boolean;
   started?: boolean;
@@ -191,6 +203,7 @@ export class RunRecord<
     switch (event.type) {
       case "pending":
         call.pending = event;
+        call.decision = undefined;
         call.input = jsonForm(event.input);
         this.asking.set(id, event);
         return undefined;
@@ -198,6 +211,7 @@ export class RunRecord<
         call.decision = jsonForm(event.decision);
         call.expired = event.expired;
         if (call.decision.action === "edit") call.input = call.decision.input;
+        if (approves(call.decision)) call.approval = call.decision;
         this.asking.delete(id);
         this.ready = true;
         return undefined;
@@ -205,6 +219,7 @@ export class RunRecord<
         call.started = true;
         return { name: call.name, input: jsonForm(event.mended ?? call.input) };
       case "tool_result":
+        if (event.isError) event.outcome ??= outcomeOf(call, event);
         if (event.unfinished) this.#unfinished.push(event);
         else {
           call.result = event;
@@ -251,4 +266,11 @@ export class RunRecord<
       ...outcome,
     }) as Result;
   }
+}
+
+/** For an error that was stored without its outcome. */
+function outcomeOf({ expired, decision, started }: CallRecord, { unfinished }: Recorded): Outcome {
+  if (decision?.action === "reject") return expired ? "expired" : "rejected";
+  if (!started) return "not_run";
+  return unfinished ? "unknown" : "failed";
 }

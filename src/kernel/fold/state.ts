@@ -249,11 +249,10 @@ function messageIn(event: DurableEvent): Omit<Shown, "seq"> | undefined {
       return { role: "assistant", content: event.content, ...(event.cutShort && { cutShort: true }) };
     case "message":
       return event.source === "answer" ? event.message : undefined;
-    case "tool_result":
-      return {
-        role: "user",
-        content: [{ type: "tool-result", id: event.id, content: event.content, isError: event.isError }],
-      };
+    case "tool_result": {
+      const { id, content, isError, outcome } = event;
+      return { role: "user", content: [{ type: "tool-result", id, content, isError, outcome }] };
+    }
     default:
       return undefined;
   }

@@ -25,7 +25,10 @@ export function snapshotOf(history: History) {
     files: [...history.files],
     inbox: [...history.inbox],
     signals: [...history.signals],
-    jobQuestions: Array.from(history.jobQuestions, ([id, { decision }]) => [id, { decision }] as const),
+    jobQuestions: Array.from(
+      history.jobQuestions,
+      ([id, { decision, approval }]) => [id, { decision, approval }] as const,
+    ),
     results: [...results].slice(-1),
     folders: [...history.folders],
     callIds: [...history.olderCalls, ...Array.from(history.callIds, hash)],

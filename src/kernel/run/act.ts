@@ -3,23 +3,13 @@
 import { randomId } from "../base/ids.ts";
 import type { Entry, Recorded } from "../fold/recorded.ts";
 import type { CallRecord } from "../fold/run-record.ts";
-import { execute, type OpenScope, storeResult } from "./execute.ts";
+import { execute, type Group, storeResult } from "./execute.ts";
 import type { Frame } from "./frame.ts";
-import { type Admission, admit, question } from "./gate.ts";
-import { errorResult, valueResult } from "./tool-output.ts";
+import { type Admission, admit, holdsFor } from "./gate.ts";
+import { errorResult, toolOutput, valueResult } from "./tool-output.ts";
 
 /** The resource of a sequential tool that names none. */
 const EVERYTHING = "*";
-
-/** What the calls of one turn share. */
-export interface Batch {
-  frame: Frame;
-  openScope: OpenScope;
-  /** The tokens that each result may take. */
-  budget: number;
-  /** The resources of sequential calls that are waiting. Later calls on them wait too, to keep the order. */
-  blocked: Set<string>;
-}
 
 /** Another process may be running the thread's other work, and counting too, so a job's calls get random ids. */
 export const newCallId = ({ stretch }: Frame, wanted?: string): string =>
@@ -29,7 +19,8 @@ export const newCallId = ({ stretch }: Frame, wanted?: string): string =>
 export async function act(
   frame: Frame,
   wanted: readonly { id: string }[],
-  openScope: OpenScope,
+  openScope: Group["openScope"],
+  byModel?: boolean,
 ): Promise<Recorded<"tool_result">[]> {
   const { record, host, running } = frame.stretch;
   const { spec, inOrder } = frame.setting;
@@ -38,12 +29,12 @@ export async function act(
   const saving = open.length && frame.proceed();
 
   const budget = host.setup.eviction?.budget(spec.model, calls.length) ?? Infinity;
-  const batch: Batch = { frame, openScope, budget, blocked: new Set() };
+  const group: Group = { frame, openScope, budget, byModel, blocked: new Set() };
   const start = async (call: CallRecord) => {
     try {
       if (saving) await saving;
       const tool = spec.tools.get(call.name);
-      const work = () => advance(batch, call);
+      const work = () => advance(group, call);
       await (tool?.sequential ? inOrder(work) : tool?.delegates ? frame.subagentSlot(work) : work());
     } finally {
       running.delete(call.id);
@@ -59,48 +50,66 @@ export async function act(
   return calls.map((call) => call.result ?? frame.pause());
 }
 
-async function advance(batch: Batch, call: CallRecord): Promise<unknown> {
-  const { frame, blocked } = batch;
+async function advance(group: Group, call: CallRecord): Promise<unknown> {
+  const { frame, blocked } = group;
   const { stretch } = frame;
   const { id, decision } = call;
   let admission: Admission;
   try {
     stretch.check();
-    admission = await frame.race(admit(frame, call));
+    admission = await frame.race(admit(frame, call, group.byModel));
   } catch (error) {
     stretch.check();
-    return frame.append([errorResult(id, error)]);
+    stretch.failIfUnloaded(error);
+    return frame.append([errorResult(id, error, call.started ? "unknown" : "not_run")]);
   }
 
-  const { tool, input, needs, mended } = admission;
+  const { tool, input, question, mended } = admission;
   const resource = tool.sequential && (tool.resource?.(input) ?? EVERYTHING);
   const mustQueue =
     resource && blocked.size && (resource === EVERYTHING || blocked.has(EVERYTHING) || blocked.has(resource));
-  if (needs || mustQueue) {
+  if (question || mustQueue) {
     if (resource) blocked.add(resource);
-    return needs && (call.pending ?? frame.append([question(frame, call, admission)]));
+    return question && question !== call.pending && frame.append([question]);
   }
-  if (decision?.action === "answer") return storeResult(batch, call, tool, valueResult(id, decision.value));
+  if (decision?.action === "answer")
+    return storeResult(group, call, tool, toolOutput(id, tool, decision.value));
 
   stretch.check();
-  if (admission.background) return frame.append(() => startJob(frame, call, mended ?? call.input));
-  if (!call.started) await frame.append([{ type: "tool_start", id, mended }]);
-  await execute(batch, call, admission);
+  if (admission.background) return frame.append(() => startJob(frame, call, admission));
+  if (!call.started) {
+    const harmless = tool.readOnly || holdsFor(tool.undoable, input) || undefined;
+    await frame.append([{ type: "tool_start", id, mended, harmless }]);
+  }
+  await execute(group, call, admission);
   if (resource && !call.result) blocked.add(resource);
   return undefined;
 }
 
 /** The job and the model's receipt for it are one commit, so there is never one without the other. */
-function startJob({ stretch, setting }: Frame, { id, name }: CallRecord, input: unknown): Entry[] {
+function startJob({ stretch, setting }: Frame, call: CallRecord, { tool, mended }: Admission): Entry[] {
+  const { id, name } = call;
+  const { spec, depth } = setting;
   const { jobs, inbox } = stretch.host.journal.history;
   const { maxJobs, maxWakes } = stretch.host.setup.limits;
   const wakes = (stretch.record.start.wakes ?? 0) + 1;
+  const refusal = (message: string) => [errorResult(id, message, "not_run")];
   if (wakes > maxWakes)
-    return [errorResult(id, "No more jobs can start until the user has written again. Tell them so.")];
+    return refusal("No more jobs can start until the user has written again. Tell them so.");
   if (jobs.size + [...inbox.values()].filter(({ fromJob }) => fromJob).length >= maxJobs)
-    return [errorResult(id, `At most ${maxJobs} jobs can be open. Wait for one to end.`)];
+    return refusal(`At most ${maxJobs} jobs can be open. Wait for one to end.`);
   return [
-    { type: "job_start", id, name, input, key: randomId(), wakes, depth: setting.depth },
+    {
+      type: "job_start",
+      id,
+      name,
+      input: mended ?? call.input,
+      key: randomId(),
+      wakes,
+      depth,
+      delegates: tool.delegates,
+      tools: spec.confined ? [...spec.tools.keys()] : undefined,
+    },
     valueResult(
       id,
       `Started as the background job ${id}. Its outcome will come as a message, so do not wait for it.`,

@@ -8,13 +8,12 @@ import type { BranchOptions } from "../contracts/strategy.ts";
 import { type StepId, stepPath } from "../fold/paths.ts";
 import type { Recorded } from "../fold/recorded.ts";
 import { Frame, type Setting } from "./frame.ts";
-import { screenError, screenInput } from "./hooks.ts";
+import { specFor, TOO_DEEP } from "./gate.ts";
+import { screenInput } from "./hooks.ts";
 import { attempt, strategyError } from "./replay.ts";
 import { Unwind } from "./stretch.ts";
 
 export type Body<T> = (child: Frame) => T | Promise<T>;
-
-export const TOO_DEEP = "Subagents cannot nest deeper. Do the work yourself.";
 
 /** A child scope as one of its parent's steps. */
 export async function branch<T>(
@@ -65,7 +64,7 @@ export async function enter<T>(
   } catch (cause) {
     if (!stretch.halted && !(cause instanceof Unwind)) {
       await child.append([
-        { type: "scope_end", error: failureOf(await screenError(child, strategyError(cause))) },
+        { type: "scope_end", error: failureOf(await child.screenError(strategyError(cause))) },
       ]);
     }
     throw cause;
@@ -79,12 +78,7 @@ function settingFor({ setting, stretch }: Frame, options: BranchOptions): Settin
   demand(spec, `There is no subagent named "${options.agent}".`);
   const depth = setting.depth + (options.agent ? 1 : 0);
   if (depth > stretch.host.setup.limits.maxDepth) throw new SeleError("strategy_failed", TOO_DEEP);
-  const { model = spec.model, system = spec.system, tools: names } = options;
-  // A strategy cannot know of hidden tools, so they stay with the tools that stand in for them.
-  const tools = names
-    ? new Map([...spec.tools].filter(([name, { hidden }]) => hidden || names.includes(name)))
-    : spec.tools;
-  return { ...setting, depth, spec: { ...spec, model, system, tools } };
+  return { ...setting, depth, spec: specFor(setting.spec, spec, options) };
 }
 
 /** After a pause the other items still run, so that all their questions come together; after a failure they do not. */

@@ -11,20 +11,36 @@ import { callStep } from "../fold/paths.ts";
 import type { Entry } from "../fold/recorded.ts";
 import type { CallRecord } from "../fold/run-record.ts";
 import { wholeText } from "../journal/file-versions.ts";
-import type { Batch } from "./act.ts";
 import { enter } from "./branch.ts";
 import { FileAccess } from "./file-access.ts";
 import type { Frame } from "./frame.ts";
-import type { Admission } from "./gate.ts";
-import { pass, screenEvent } from "./hooks.ts";
+import { type Admission, holdsFor, mayRepeat, needsApproval } from "./gate.ts";
+import { pass } from "./hooks.ts";
 import { Unwind } from "./stretch.ts";
-import { checkEmitted, editNote, errorResult, type ResultEntry, toolOutput } from "./tool-output.ts";
+import {
+  CHECK_FIRST,
+  checkEmitted,
+  editNote,
+  errorResult,
+  type ResultEntry,
+  toolOutput,
+} from "./tool-output.ts";
 
-export type OpenScope = (frame: Frame) => Scope;
+/** What the calls that are made together share. */
+export interface Group {
+  frame: Frame;
+  openScope(frame: Frame): Scope;
+  /** A model chose them. */
+  byModel?: boolean;
+  /** The tokens that each result may take. */
+  budget: number;
+  /** The resources of sequential calls that are waiting. Later calls on them wait too, to keep the order. */
+  blocked: Set<string>;
+}
 
 /** Leaves the call without a result if it paused or was stopped. */
-export async function execute(batch: Batch, call: CallRecord, { tool, input }: Admission): Promise<void> {
-  const { frame, budget } = batch;
+export async function execute(group: Group, call: CallRecord, { tool, input }: Admission): Promise<void> {
+  const { frame, budget } = group;
   const { stretch, setting } = frame;
   const { id } = call;
   const deadline = tool.timeout ? new AbortController() : undefined;
@@ -49,6 +65,7 @@ export async function execute(batch: Batch, call: CallRecord, { tool, input }: A
     budget,
     idempotencyKey: `${stretch.record.start.key}-${id}`,
     thread: stretch.thread,
+    needsApproval: (name, other) => needsApproval(frame, { tool, call }, name, other),
     progress(given: unknown) {
       const show = (data: unknown) => call.result || frame.emit({ type: "progress", id, data });
       const seen = frame.screen("progress", given);
@@ -62,7 +79,7 @@ export async function execute(batch: Batch, call: CallRecord, { tool, input }: A
     const options = { history: false, ...tool.branch?.(input) };
     // A sequential tool holds the lane, so the calls that it makes need one of their own.
     const inOrder = tool.sequential ? limiter(1) : setting.inOrder;
-    const body = (child: Frame) => tool.steps?.(input, batch.openScope(child), context);
+    const body = (child: Frame) => tool.steps?.(input, group.openScope(child), context);
     return enter(frame, callStep(id, Boolean(options.agent)), body, options, { id, signal, inOrder });
   }
 
@@ -78,12 +95,17 @@ export async function execute(batch: Batch, call: CallRecord, { tool, input }: A
     } catch (error) {
       if (error instanceof Unwind || stretch.signal.aborted || (tool.steps && stretch.halted))
         return stretch.check();
-      result = errorResult(id, error);
+      if (mayRepeat(tool, input)) stretch.failIfUnloaded(error);
+      // Nothing makes a tool stop at its timeout, so its effect may yet come.
+      result =
+        signal.aborted && !holdsFor(tool.idempotent, input)
+          ? errorResult(id, `${messageOf(signal.reason)} It may have gone on, ${CHECK_FIRST}`, "unknown")
+          : errorResult(id, error);
     } finally {
       stopTimer?.();
     }
     const kept = events.length ? await screenEmitted(frame, events) : events;
-    await storeResult(batch, call, tool, result, (entries) =>
+    await storeResult(group, call, tool, result, (entries) =>
       access.commit(kept.length ? [...kept, ...entries] : entries).catch((error) => {
         if (stretch.lost || error === stretch.fatal) throw error;
         return frame.append([
@@ -98,7 +120,7 @@ export async function execute(batch: Batch, call: CallRecord, { tool, input }: A
 
 /** Lets the plugins see a result, moves its text to a file if it is too long, and stores it. */
 export async function storeResult(
-  { frame, budget }: Batch,
+  { frame, budget }: Group,
   call: CallRecord,
   tool: Tool,
   given: ResultEntry,
@@ -114,7 +136,7 @@ export async function storeResult(
     result.evicted = evicted.path;
     entries.unshift(wholeText(evicted.path, text));
   }
-  if (call.decision?.action === "edit" && frame.conversation.awaits(call.id)) {
+  if (call.approval?.action === "edit" && frame.conversation.awaits(call.id)) {
     result.content = [...result.content, textPart(editNote(call))];
   }
   await store(entries);
@@ -127,7 +149,16 @@ async function screen(frame: Frame, { id, name }: CallRecord, result: ResultEntr
     if (seen === result) return result;
     const { content, value, isError } = seen;
     // A text that was changed may no longer be JSON.
-    return { type: "tool_result", id, content, value, isError, json: result.json && isJson(textOf(content)) };
+    const json = result.json && isJson(textOf(content));
+    return {
+      type: "tool_result",
+      id,
+      content,
+      value,
+      isError,
+      json,
+      outcome: isError ? result.outcome : undefined,
+    };
   } catch (error) {
     return errorResult(id, `${name} ran, but its result was withheld. ${messageOf(error)}`);
   }
@@ -135,7 +166,7 @@ async function screen(frame: Frame, { id, name }: CallRecord, result: ResultEntr
 
 /** A `custom` event that a plugin refuses is left out. */
 async function screenEmitted(frame: Frame, events: StrategyEvent[]): Promise<StrategyEvent[]> {
-  const seen = await Promise.allSettled(events.map((event) => screenEvent(frame, event)));
+  const seen = await Promise.allSettled(events.map((event) => frame.screenEvent(event)));
   return seen.flatMap((each) => ("value" in each ? each.value : []));
 }
 

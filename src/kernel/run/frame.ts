@@ -1,8 +1,14 @@
 // The kernel's side of a scope: where its events go, and whether it may go on.
 
 import { ignore, type Limiter, limiter, race } from "../base/async.ts";
-import { SeleError } from "../base/errors.ts";
-import { addressed, type LiveBody, type LiveEvent, type Source } from "../contracts/events.ts";
+import { messageOf, SeleError } from "../base/errors.ts";
+import {
+  addressed,
+  type LiveBody,
+  type LiveEvent,
+  type Source,
+  type StrategyEvent,
+} from "../contracts/events.ts";
 import type { DataKind } from "../contracts/plugin.ts";
 import type { CallContext } from "../contracts/tool.ts";
 import type { Conversation } from "../fold/conversation.ts";
@@ -73,6 +79,16 @@ export class Frame implements Source {
   /** Lets the plugins see a value that is about to be stored or shown. */
   screen<T>(kind: DataKind, value: T): T | Promise<T> {
     return screenData(this.stretch.host.setup, kind, value, this.callContext);
+  }
+
+  async screenEvent(event: StrategyEvent): Promise<StrategyEvent> {
+    return event.type === "custom" ? { ...event, data: await this.screen("custom", event.data) } : event;
+  }
+
+  /** The error itself, unless a plugin changes its message or refuses it. */
+  async screenError(error: SeleError): Promise<SeleError> {
+    const message = await Promise.resolve(this.screen("error", error.message)).catch(messageOf);
+    return message === error.message ? error : new SeleError(error.code, message, { cause: error });
   }
 
   emit(body: LiveBody, step?: StepId): void {

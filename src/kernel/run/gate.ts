@@ -1,98 +1,166 @@
-// Whether a call may run: its arguments must be valid, and a person must have agreed if a rule says so.
+// The gate: may this call run? Every call comes through `admit`, whoever makes it and wherever it runs.
+// It asks, in this order: is the tool this caller's, is the input valid, and does a rule hold the call.
 
-import { andThen } from "../base/async.ts";
 import { jsonForm } from "../base/json.ts";
+import type { ApprovalPolicy } from "../contracts/options.ts";
+import { ToolError } from "../contracts/outcome.ts";
 import type { Pending } from "../contracts/result.ts";
-import { type Checked, check, jsonOf } from "../contracts/schema.ts";
+import { check, jsonOf } from "../contracts/schema.ts";
+import type { BranchOptions } from "../contracts/strategy.ts";
 import type { Tool } from "../contracts/tool.ts";
 import type { Entry } from "../fold/recorded.ts";
 import type { CallRecord } from "../fold/run-record.ts";
-import { TOO_DEEP } from "./branch.ts";
 import type { Frame } from "./frame.ts";
-import { UNKNOWN_OUTCOME } from "./tool-output.ts";
+import type { AgentSpec } from "./setup.ts";
+import { INTERRUPTED } from "./tool-output.ts";
 
-/** A call that may run, with its validated input, once it has what it `needs`. */
+export const TOO_DEEP = "Subagents cannot nest deeper. Do the work yourself.";
+
+/** A call with valid input. It may run now, unless it has a `question` or becomes a job. */
 export interface Admission {
   tool: Tool;
   input: unknown;
   /** The arguments as JSON, if they had to be mended. */
   mended?: unknown;
-  needs?: Pending["needs"];
-  /** It becomes a job, which asks for its approval itself. */
+  /** What someone must decide first. */
+  question?: Entry;
+  /** It becomes a job, which comes through the gate again and asks for its approval itself. */
   background?: boolean;
 }
 
-/** The message of what this throws is shown to the model in place of a result. */
-export function admit(frame: Frame, call: CallRecord): Admission | Promise<Admission> {
-  return andThen(validInput(frame, findTool(frame, call), call), (valid) => withNeeds(frame, call, valid));
-}
-
-function withNeeds(frame: Frame, call: CallRecord, valid: Admission): Admission | Promise<Admission> {
-  const { record, host, job } = frame.stretch;
-  const { decision, started } = call;
-  const { tool, input } = valid;
-
-  if (started && !tool.steps && typeof tool.idempotent === "function" && !tool.idempotent(input as never))
-    throw new Error(UNKNOWN_OUTCOME);
-  const { when: rule, role } = host.setup.approvals.get(tool.name) ?? {};
-  if (role && call.imported) throw new Error("An import cannot approve this call. Make it again.");
-  if (decision || started) return valid;
-  // A question once asked stays asked, whatever the rules say by now.
-  if (call.pending) return { ...valid, needs: call.pending.needs };
-  const isTheJob = job && frame.scope === record.root;
-  const { background } = tool;
-  if (!isTheJob && (typeof background === "function" ? background(input as never) : background))
-    return { ...valid, background: true };
-  if (!tool.run && !tool.steps) return { ...valid, needs: "answer" };
-
-  if (!rule) return valid;
-  const asks = typeof rule === "function" ? rule(input as never, frame.callContext) : rule;
-  // A rule that forgets to return must not wave the call through.
-  return andThen(asks, (given) => ((given ?? true) ? { ...valid, needs: "approval" } : valid));
-}
-
-function findTool(
-  { setting, stretch }: Frame,
-  { name, error, decision, expired, started }: CallRecord,
-): Tool {
-  const { tools } = setting.spec;
-  const tool = tools.get(name);
-  if (error) throw new Error(error);
-  if (expired) throw new Error("Nobody answered in time, so this call did not run.");
+/** `byModel` is for a call whose name a model chose. What this throws is shown in place of a result. */
+export async function admit(frame: Frame, call: CallRecord, byModel?: boolean): Promise<Admission> {
+  const { job, record } = frame.stretch;
+  const { pending, decision } = call;
+  if (call.error) throw new Error(call.error);
+  if (call.expired) throw new ToolError("expired", "Nobody answered in time, so this call did not run.");
   if (decision?.action === "reject")
-    throw new Error(`The user rejected this call. ${decision.reason ?? ""}`.trim());
-  // Steps are replayed, not repeated, so starting them again is always safe.
-  if (started && !tool?.idempotent && !tool?.steps) throw new Error(UNKNOWN_OUTCOME);
-  if (!tool) {
-    const names = [...tools.values()].flatMap((each) => (each.hidden ? [] : each.name));
+    throw new ToolError("rejected", `The user rejected this call. ${decision.reason ?? ""}`.trim());
+
+  const valid = await validate(frame, await ownTool(frame, call, byModel), call);
+  const { tool, input } = valid;
+  const rules = rulesOf(frame, tool, input);
+  if (call.imported && rules.some(([{ role }]) => role))
+    throw new Error("An import cannot approve this call. Make it again.");
+
+  if (call.started && !mayRepeat(tool, input)) throw new ToolError("unknown", INTERRUPTED);
+  if (call.started || decision?.action === "answer") return valid;
+  // A question once asked stays asked, whatever the rules say by now.
+  if (pending && !decision) return { ...valid, question: pending };
+
+  if (!decision) {
+    const isTheJob = job && frame.scope === record.root;
+    if (!isTheJob && holdsFor(tool.background, input)) return { ...valid, background: true };
+    const policy = await holdingRule(frame, rules);
+    if (policy) return ask(call, valid, "approval", policy);
+  }
+  if (tool.run || tool.steps) return valid;
+  // A rule that never asks for approval can only mean its role for the answer.
+  const { when, role, expiresIn } = frame.stretch.host.setup.approvals.get(tool.name) ?? {};
+  return ask(call, valid, "answer", { expiresIn, role: when === false ? role : undefined });
+}
+
+/** Reads a tool's flag that may be a function of the input. */
+export const holdsFor = (flag: Tool["idempotent"], input: unknown): boolean =>
+  Boolean(typeof flag === "function" ? flag(input as never) : flag);
+
+/** Steps are replayed, not repeated, so starting them again is always safe. */
+export const mayRepeat = (tool: Tool, input: unknown): boolean =>
+  Boolean(tool.steps) || holdsFor(tool.idempotent, input);
+
+/** The agent that a child scope runs as, with the tools that are its own. */
+export function specFor(parent: AgentSpec, wanted: AgentSpec, options: BranchOptions): AgentSpec {
+  const { model = wanted.model, system = wanted.system, tools: names } = options;
+  const isOwn = ({ name, hidden, via }: Tool) =>
+    // No model reaches a hidden tool, so it stays for the steps of the tools that do.
+    hidden ||
+    ((!parent.confined || parent.tools.has(name)) &&
+      (!names || names.includes(name) || names.includes(via as string)));
+  const tools = new Map([...wanted.tools].filter(([, tool]) => isOwn(tool)));
+  return { ...wanted, model, system, tools, confined: parent.confined || wanted.confined };
+}
+
+export const isListed = ({ hidden, via }: Tool): boolean => !hidden && !via;
+
+async function ownTool(frame: Frame, call: CallRecord, byModel?: boolean): Promise<Tool> {
+  const { spec, depth } = frame.setting;
+  const { name, started, pending } = call;
+  const tool = spec.tools.get(name);
+  if (!tool || (byModel && tool.hidden)) {
+    if (started || pending) {
+      const message = `A call of ${name} was waiting, but the agent no longer has that tool. Was it renamed?`;
+      await frame.append([{ type: "warning", code: "unknown_tool", message }]);
+    }
+    if (started) throw new Error(INTERRUPTED);
+    const names = [...spec.tools.values()].filter(isListed).map((each) => each.name);
     throw new Error(`There is no tool named "${name}". The tools are: ${names.join(", ")}.`);
   }
-  if (tool.delegates && setting.depth >= stretch.host.setup.limits.maxDepth) throw new Error(TOO_DEEP);
+  if (tool.delegates && depth >= frame.stretch.host.setup.limits.maxDepth) throw new Error(TOO_DEEP);
   return tool;
 }
 
-function validInput({ stretch }: Frame, tool: Tool, call: CallRecord): Admission | Promise<Admission> {
+async function validate({ stretch }: Frame, tool: Tool, call: CallRecord): Promise<Admission> {
   const { validate, mend } = stretch.host.setup;
-  function admitted({ value, problem }: Checked, mended?: unknown): Admission {
-    if (problem !== undefined) throw new Error(`Invalid arguments for ${tool.name}: ${problem}`);
-    return { tool, mended, input: tool.normalize ? tool.normalize(value) : value };
-  }
   // The stored input is part of the history, so the tool gets a copy.
-  return andThen(check(tool.input, jsonForm(call.input), validate), (checked) => {
-    if (checked.problem === undefined || !mend) return admitted(checked);
-    const mended = mend(jsonForm(call.input), jsonOf(tool.input));
-    return andThen(check(tool.input, jsonForm(mended), validate), (again) => admitted(again, mended));
+  const checkCopy = (input: unknown) => check(tool.input, jsonForm(input), validate);
+  let mended: unknown;
+  let { value, problem } = await checkCopy(call.input);
+  if (problem !== undefined && mend) {
+    mended = await mend(jsonForm(call.input), jsonOf(tool.input));
+    ({ value, problem } = await checkCopy(mended));
+  }
+  if (problem !== undefined) throw new Error(`Invalid arguments for ${tool.name}: ${problem}`);
+  return { tool, mended, input: tool.normalize ? tool.normalize(value) : value };
+}
+
+type Rules = [ApprovalPolicy, input: unknown][];
+
+/** A tool's own rule comes first. Without one, it is bound by the rules of the tools whose work it can do. */
+function rulesOf({ stretch }: Frame, tool: Tool, input: unknown): Rules {
+  const { approvals } = stretch.host.setup;
+  const own = approvals.get(tool.name);
+  if (own) return [[own, input]];
+  if (!approvals.size || !tool.ruledBy) return [];
+  return Object.entries(tool.ruledBy(input)).flatMap(([name, given]): Rules => {
+    const policy = approvals.get(name);
+    return policy ? [[policy, given]] : [];
   });
 }
 
-/** The event that asks a person about a call. */
-export function question(
-  { stretch }: Frame,
+/** Of several that hold, one with a role wins. */
+async function holdingRule({ callContext }: Frame, rules: Rules): Promise<ApprovalPolicy | undefined> {
+  const holding: ApprovalPolicy[] = [];
+  for (const [policy, input] of rules) {
+    const { when } = policy;
+    // A rule that forgets to return must not wave the call through.
+    if (typeof when === "function" ? ((await when(input as never, callContext)) ?? true) : when)
+      holding.push(policy);
+  }
+  return holding.find(({ role }) => role) ?? holding[0];
+}
+
+/** For a running tool that is about to do another's work: whether that one's rule would hold such a call. */
+export async function needsApproval(
+  frame: Frame,
+  asker: { tool: Tool; call: CallRecord },
+  name: string,
+  input: unknown,
+): Promise<boolean> {
+  const { approvals } = frame.stretch.host.setup;
+  const policy = approvals.get(name);
+  if (!policy) return false;
+  const own = asker.tool.run && approvals.get(asker.tool.name);
+  if (own && (own.when === false || (asker.call.approval && own.role === policy.role))) return false;
+  return holdingRule(frame, [[policy, input]]).then(Boolean, () => true);
+}
+
+function ask(
   { id, name, input: given }: CallRecord,
-  { tool, input, mended, needs }: Admission,
-): Entry {
-  const { role, expiresIn = Infinity } = stretch.host.setup.approvals.get(name) ?? {};
+  valid: Admission,
+  needs: Pending["needs"],
+  { role, expiresIn = Infinity }: ApprovalPolicy,
+): Admission {
+  const input = valid.tool.normalize ? valid.input : (valid.mended ?? given);
   const expiresAt = expiresIn < Infinity ? Date.now() + expiresIn : undefined;
-  const shown = tool.normalize ? input : (mended ?? given);
-  return { type: "pending", id, needs: needs as Pending["needs"], name, input: shown, role, expiresAt };
+  return { ...valid, question: { type: "pending", id, needs, name, input, role, expiresAt } };
 }

@@ -1,14 +1,12 @@
 // Passing a value through the plugins.
 
 import { isPromise } from "../base/async.ts";
-import { coded, messageOf, SeleError } from "../base/errors.ts";
+import { coded } from "../base/errors.ts";
 import { jsonForm } from "../base/json.ts";
-import type { StrategyEvent } from "../contracts/events.ts";
 import type { FilePart, TextPart } from "../contracts/model.ts";
 import { inputParts } from "../contracts/parts.ts";
 import type { DataKind, Plugin } from "../contracts/plugin.ts";
 import type { CallContext } from "../contracts/tool.ts";
-import type { Frame } from "./frame.ts";
 import type { Setup } from "./setup.ts";
 
 type Hook<T> = (this: Plugin, value: T, context: CallContext) => T | undefined | Promise<T | undefined>;
@@ -42,15 +40,6 @@ export const screenData = <T>(
   value !== undefined && setup.having.data.length
     ? pass(setup, "data", kind === "file" ? value : jsonForm(value), { ...context, kind } as CallContext)
     : value;
-
-export const screenEvent = async (frame: Frame, event: StrategyEvent): Promise<StrategyEvent> =>
-  event.type === "custom" ? { ...event, data: await frame.screen("custom", event.data) } : event;
-
-/** The error itself, unless a plugin changes its message or refuses it. */
-export async function screenError(frame: Frame, error: SeleError): Promise<SeleError> {
-  const message = await Promise.resolve(frame.screen("error", error.message)).catch(messageOf);
-  return message === error.message ? error : new SeleError(error.code, message, { cause: error });
-}
 
 export async function screenInput(
   setup: Setup,

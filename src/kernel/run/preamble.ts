@@ -5,6 +5,7 @@ import type { JsonSchema, ToolSpec } from "../contracts/model.ts";
 import { jsonOf } from "../contracts/schema.ts";
 import type { Prefix } from "../fold/recorded.ts";
 import type { Frame } from "./frame.ts";
+import { isListed } from "./gate.ts";
 
 export interface Preamble {
   system: string;
@@ -18,7 +19,7 @@ export interface Preamble {
 export function toolSpecs({ setting, stretch }: Frame): ToolSpec[] {
   const mayNest = setting.depth < stretch.host.setup.limits.maxDepth;
   return [...setting.spec.tools.values()]
-    .filter((tool) => !tool.hidden && (mayNest || !tool.delegates))
+    .filter((tool) => isListed(tool) && (mayNest || !tool.delegates))
     .map(({ name, description, input }) => ({ name, description, input: jsonOf(input) }));
 }
 

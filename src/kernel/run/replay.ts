@@ -4,7 +4,6 @@ import { coded, failureOf, SeleError } from "../base/errors.ts";
 import { type StepId, stepPath } from "../fold/paths.ts";
 import type { Recorded } from "../fold/recorded.ts";
 import type { Frame } from "./frame.ts";
-import { screenError } from "./hooks.ts";
 import { kindOf } from "./step-numbers.ts";
 import { replayMismatch, Unwind } from "./stretch.ts";
 
@@ -48,7 +47,7 @@ export function attempt<T>(
     } catch (cause) {
       stretch.check();
       if (cause instanceof Unwind) frame.pause();
-      const error = await screenError(frame, strategyError(cause));
+      const error = await frame.screenError(strategyError(cause));
       frame.failures.push({
         type: "step_failed",
         step,

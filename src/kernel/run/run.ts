@@ -6,10 +6,10 @@ import { MAIN } from "../contracts/events.ts";
 import { textOf, textPart } from "../contracts/parts.ts";
 import type { Result, StopReason } from "../contracts/result.ts";
 import type { Answer } from "../contracts/strategy.ts";
-import { NOT_RUN } from "../fold/conversation.ts";
 import type { Entry, Recorded } from "../fold/recorded.ts";
 import type { RunRecord } from "../fold/run-record.ts";
 import { Frame } from "./frame.ts";
+import { specFor } from "./gate.ts";
 import { Call } from "./model-call.ts";
 import { buildPreamble, toolSpecs } from "./preamble.ts";
 import { strategyError } from "./replay.ts";
@@ -17,7 +17,7 @@ import { solve } from "./scope.ts";
 import type { AgentSpec } from "./setup.ts";
 import { replayMismatch, type Stretch } from "./stretch.ts";
 import { parseOutput, repairPrompt, say, structuredAnswer } from "./structured-output.ts";
-import { errorResult, UNKNOWN_OUTCOME } from "./tool-output.ts";
+import { closeCall } from "./tool-output.ts";
 
 /** A subagent fails with these; the main agent stops. */
 const STOPS: Partial<Record<ErrorCode, StopReason>> = {
@@ -69,7 +69,9 @@ export async function openRoot(stretch: Stretch, agent: string, task: string): P
   const { record, signal } = stretch;
   if (record.cancelled) stretch.abort();
   stretch.agents = await race(stretch.findAgents(), signal);
-  const spec = (stretch.agents.get(agent) ?? stretch.agents.get(MAIN)) as AgentSpec;
+  const whole = (stretch.agents.get(agent) ?? stretch.agents.get(MAIN)) as AgentSpec;
+  const { tools } = record.start;
+  const spec = tools ? { ...specFor(whole, whole, { tools }), confined: true } : whole;
   return new Frame(stretch, record.root, {
     spec,
     task,
@@ -83,12 +85,7 @@ export async function openRoot(stretch: Stretch, agent: string, task: string): P
 export const closeCalls = ({ calls }: RunRecord): Entry[] =>
   [...calls.values()]
     .filter(({ result, pending }) => !result && !pending?.schema)
-    .map(({ id, agent, scope, started }) => ({
-      ...errorResult(id, started ? UNKNOWN_OUTCOME : NOT_RUN),
-      agent,
-      scope,
-      unfinished: true,
-    }));
+    .map((call) => ({ ...closeCall(call), unfinished: true }));
 
 export const endRun = (record: RunRecord, reason: StopReason): Entry[] => [
   ...closeCalls(record),

@@ -24,7 +24,6 @@ import { act, newCallId } from "./act.ts";
 import { branch, mapBranches } from "./branch.ts";
 import { FileAccess } from "./file-access.ts";
 import type { Frame } from "./frame.ts";
-import { screenEvent } from "./hooks.ts";
 import { buildPreamble, type Preamble, toolSpecs } from "./preamble.ts";
 import { takeStep } from "./replay.ts";
 import { say, structuredAnswer } from "./structured-output.ts";
@@ -57,8 +56,8 @@ function createScope(frame: Frame): Scope {
           "strategy_failed",
           "act takes the calls of this scope's last think. Use call for any other.",
         );
-      const results = await act(frame, calls, createScope);
-      return results.map(({ id, content, isError }) => toolResult(id, content, isError));
+      const results = await act(frame, calls, createScope, true);
+      return results.map(toolResult);
     },
 
     say: (input) => say(frame, () => input),
@@ -78,7 +77,7 @@ function createScope(frame: Frame): Scope {
       return (await branch(frame, step, answer, { ...options, input })) as never;
     },
 
-    call: (name, input) => callTool(frame, name, input ?? {}),
+    call: (name, input, options) => callTool(frame, name, input ?? {}, options?.byModel),
 
     async step<T>(name: string, work: Parameters<Scope["step"]>[1]) {
       const { raced } = frame.numbers;
@@ -101,7 +100,7 @@ function createScope(frame: Frame): Scope {
 
     async emit(event) {
       await takeStep(frame, checkEmitted(event).type, async (step) =>
-        frame.append([{ ...(await screenEvent(frame, event)), step }]),
+        frame.append([{ ...(await frame.screenEvent(event)), step }]),
       );
     },
 
@@ -158,10 +157,14 @@ function wholeTurn({ content, stop }: Recorded<"reply">): Turn {
 }
 
 /** A call outside the conversation. */
-export const callTool = (frame: Frame, name: string, input: unknown): Promise<Observation> =>
-  frame.track(observe(frame, name, input));
+export const callTool = (
+  frame: Frame,
+  name: string,
+  input: unknown,
+  byModel?: boolean,
+): Promise<Observation> => frame.track(observe(frame, name, input, byModel));
 
-async function observe(frame: Frame, name: string, input: unknown): Promise<Observation> {
+async function observe(frame: Frame, name: string, input: unknown, byModel?: boolean): Promise<Observation> {
   const { record, host } = frame.stretch;
   const { raced } = frame.numbers;
   const { call } = await takeStep<"tool_call">(
@@ -173,15 +176,18 @@ async function observe(frame: Frame, name: string, input: unknown): Promise<Obse
       ]),
     input,
   );
-  const [result] = (await act(frame, [call], createScope)) as [Recorded<"tool_result">];
+  const [result] = (await act(frame, [call], createScope, byModel)) as [Recorded<"tool_result">];
   const text = textOf(result.content);
   // An evicted result's file is the event just before it, and its text follows a one-letter mark.
   const whole = result.evicted ? (await host.journal.blob(result.seq - 1)).slice(1) : text;
   const files = jsonForm(result.content.filter(({ type }) => type === "file"));
+  const made = record.calls.get(call.id) as CallRecord;
   return {
-    text: text + editNote(record.calls.get(call.id) as CallRecord),
+    text: text + editNote(made),
     value: "value" in result ? jsonForm(result.value) : result.json ? JSON.parse(whole) : whole,
     isError: result.isError ?? false,
+    ...(result.outcome && { outcome: result.outcome }),
+    ...(made.approval?.action === "edit" && { edited: jsonForm(made.input) }),
     ...(files.length && { files }),
   };
 }

@@ -19,6 +19,8 @@ export interface AgentSpec {
   tools: ReadonlyMap<string, Tool>;
   /** Whether the thread's memory is part of the system prompt. */
   remembers: boolean;
+  /** It was given a list of tools, so the subagents that it starts have no others. */
+  confined: boolean;
 }
 
 export type Agents = ReadonlyMap<string, AgentSpec>;
@@ -56,6 +58,7 @@ export const CORE_OPTIONS = [
 const HOOKS = [
   "name",
   "tools",
+  "agentTools",
   "agents",
   "prompt",
   "memory",
@@ -115,6 +118,10 @@ export function configure(options: CoreOptions & { store: Store }): Setup {
     "tool",
     plugins.flatMap((plugin) => plugin.tools ?? []),
   );
+  const added = byName(
+    "tool",
+    plugins.flatMap((plugin) => plugin.agentTools ?? []),
+  );
   const unmatched = new Set(Object.keys(interruptOn));
 
   function agentsWith(mainSystem: string, mainTools: readonly Tool[]): Agents {
@@ -124,7 +131,12 @@ export function configure(options: CoreOptions & { store: Store }): Setup {
         name: agent.name,
         model: agent.model ?? model,
         system: agent.system ?? mainSystem,
-        tools: new Map([...shared, ...byName("tool", agent.tools ?? mainTools)]),
+        tools: new Map([
+          ...shared,
+          ...(agent.tools ? [] : added),
+          ...byName("tool", agent.tools ?? mainTools),
+        ]),
+        confined: Boolean(agent.tools),
         remembers: agent.system === undefined,
       };
       demand(
@@ -160,7 +172,11 @@ export function configure(options: CoreOptions & { store: Store }): Setup {
     files: first("files"),
     eviction: first("eviction"),
     retry: withDefaults("retry", RETRY, options.retry),
-    approvals: new Map(Object.entries(interruptOn).map(([name, rule]) => [name, policyOf(name, rule)])),
+    approvals: new Map(
+      Object.entries(interruptOn).flatMap(([name, rule]) =>
+        rule === undefined ? [] : [[name, policyOf(name, rule)]],
+      ),
+    ),
     async agents(thread) {
       const systemNow = typeof system === "function" ? await system(thread) : system;
       const toolsNow = typeof tools === "function" ? await tools(thread) : tools;

@@ -111,6 +111,11 @@ export class Stretch implements Author {
     throw new Unwind(error.message);
   }
 
+  /** Code that could not be loaded is no fault of the call that needed it, and a resume tries again. */
+  failIfUnloaded(error: unknown): void {
+    if (error instanceof SeleError && error.code === "load_failed") this.fail(error);
+  }
+
   onFailure(error: SeleError): void {
     if (!this.unstored) this.fatal = error;
     this.unstored = true;

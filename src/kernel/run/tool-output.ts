@@ -6,8 +6,10 @@ import { jsonForm } from "../base/json.ts";
 import { hasItsFields } from "../contracts/event-fields.ts";
 import type { StrategyEvent } from "../contracts/events.ts";
 import type { FilePart, TextPart } from "../contracts/model.ts";
+import { type Outcome, ToolError } from "../contracts/outcome.ts";
 import { inputParts, isWhole, textPart } from "../contracts/parts.ts";
 import type { Tool } from "../contracts/tool.ts";
+import { NOT_RUN } from "../fold/conversation.ts";
 import type { Entry } from "../fold/recorded.ts";
 import type { CallRecord } from "../fold/run-record.ts";
 
@@ -16,18 +18,27 @@ export type ResultEntry = Extract<Entry, { type: "tool_result" }>;
 const MAX_ERROR_LENGTH = 2000;
 const EMITTED = ["todos", "plan", "plan_step", "trial", "score", "reflection", "tree_node", "custom"];
 
-export const UNKNOWN_OUTCOME =
-  "This call was interrupted while it ran, so its outcome is unknown. Check its effect before you repeat it.";
+export const CHECK_FIRST = "so its outcome is unknown. Check its effect before you repeat it.";
+export const INTERRUPTED = `This call was interrupted while it ran, ${CHECK_FIRST}`;
 
 /** The history keeps a call as it was made, so its result has to tell of an edit. */
-export const editNote = ({ decision, input }: CallRecord): string =>
-  decision?.action === "edit" ? `\n[The user edited the input to: ${JSON.stringify(input)}]` : "";
+export const editNote = ({ approval, input }: CallRecord): string =>
+  approval?.action === "edit" ? `\n[The user edited the input to: ${JSON.stringify(input)}]` : "";
 
-export const errorResult = (id: string, error: unknown): ResultEntry => ({
+/** A `ToolError` brings its own outcome. */
+export const errorResult = (id: string, error: unknown, outcome: Outcome = "failed"): ResultEntry => ({
   type: "tool_result",
   id,
   content: [textPart(messageOf(error).slice(0, MAX_ERROR_LENGTH))],
   isError: true,
+  outcome: error instanceof ToolError ? error.outcome : outcome,
+});
+
+/** The result of a call that can have none of its own. */
+export const closeCall = ({ id, agent, scope, started }: CallRecord): Entry => ({
+  ...(started ? errorResult(id, INTERRUPTED, "unknown") : errorResult(id, NOT_RUN, "not_run")),
+  agent,
+  scope,
 });
 
 /** A tool that has returned has done its work. If its result cannot be shown, the model is told that it ran. */

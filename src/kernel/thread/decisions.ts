@@ -63,7 +63,7 @@ export async function acceptDecisions(
     const call = history.jobQuestions.get(id) ?? history.run?.calls.get(id);
     const earlier = call?.decision ?? accepted.get(id)?.decision;
     // A second click, or a retried request, changes nothing.
-    if (earlier && gist(earlier) === gist(decision)) continue;
+    if ([earlier, call?.approval].some((each) => each && gist(each) === gist(decision))) continue;
     const pending = history.open.find(({ asking }) => asking.has(id))?.asking.get(id);
     if (!pending || earlier || (pending.expiresAt ?? Infinity) <= Date.now()) {
       throw refuse(`Nothing is pending with the id "${id}". Take the ids from result.pending.`);

@@ -4,6 +4,7 @@ import { type FileInfo, messageOf, SeleError, type ToolContext } from "../../ker
 import { clip, countTokens, fitStart } from "../tokens.ts";
 import { globMatcher } from "./glob.ts";
 import { compileSearch, grepText } from "./grep.ts";
+import { withoutGuarded } from "./guarded.ts";
 import { NOTE_TOKENS } from "./page.ts";
 import { asDirectory, checkPath, parentOf } from "./paths.ts";
 import { decode } from "./text.ts";
@@ -92,11 +93,14 @@ export const grep: Searcher = async function* (input, context) {
   // As in ripgrep, a filter without a slash applies at any depth.
   const filter =
     input.glob && pathFilter(input.glob.includes("/") ? input.glob : `**/${input.glob}`, input.path);
-  const files: FileInfo[] = [];
+  const found: FileInfo[] = [];
   for (const file of await filesAt(input.path, context)) {
-    if (!filter || filter(file.path)) files.push(file);
+    if (!filter || filter(file.path)) found.push(file);
     if (filter) yield;
   }
+  const { files, notice } = await withoutGuarded(found, context);
+  // First, so that a long result cannot push it out.
+  yield notice;
 
   const skipped: unknown[] = [];
   const read = (path: string) =>

@@ -75,6 +75,17 @@ async function deleteFile({ file_path }: FileInput, { files }: ToolContext): Pro
   return `Deleted ${file_path}`;
 }
 
+/** A rule on one way to change a file binds the others. An edit that misses shows lines, so it also reads. */
+function sameWork(name: string, input: FileInput): Record<string, object> {
+  if (name === "read_file") return {};
+  const { file_path, old_string = "", new_string = input.content ?? "" } = input;
+  return {
+    write_file: { file_path, content: new_string },
+    edit_file: { file_path, old_string, new_string },
+    ...(name === "edit_file" && { read_file: { file_path } }),
+  };
+}
+
 const pattern: Simple = { type: "string", maxLength: MAX_PATH };
 const integer = (minimum: number): Simple => ({ type: "integer", minimum });
 
@@ -96,6 +107,7 @@ const searchTool = (
   },
   sequential: true,
   idempotent: true,
+  readOnly: true,
   normalize: (input) => ({ ...input, path: normalizePath(input.path ?? "/") }),
 });
 
@@ -116,6 +128,8 @@ export function fileTools(isOwn: (path: string) => boolean): Tool[] {
     sequential: true,
     // A change to the thread's own files is stored with its result, so an interrupted one has not happened.
     idempotent: (input: FileInput) => isOwn(input.file_path),
+    undoable: (input: FileInput) => isOwn(input.file_path),
+    ruledBy: (input) => sameWork(name, input),
     normalize: (input) => ({ ...input, file_path: normalizePath(input.file_path) }),
     resource: (input) => normalizePath(input.file_path),
   });
@@ -131,6 +145,7 @@ export function fileTools(isOwn: (path: string) => boolean): Tool[] {
         { offset: integer(0), limit: integer(1), column: integer(0), encoding: string },
       ),
       idempotent: true,
+      readOnly: true,
       paged: true,
     },
     fileTool(

@@ -200,7 +200,7 @@ describe("a tool with steps", () => {
     });
     const tools = [slow, typed("hang", { run: never }), typed("after", { run: after })];
     expect((await createAgent({ model: oneTurn(call("slow")), tools }).run("Go.")).text).toBe(
-      "slow timed out after 5 ms.",
+      "slow timed out after 5 ms. It may have gone on, so its outcome is unknown. Check its effect before you repeat it.",
     );
     expect(after).not.toHaveBeenCalled();
   });

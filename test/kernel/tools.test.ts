@@ -112,7 +112,9 @@ describe("results", () => {
     for (const { text, isError } of results) {
       expect([isError, text.length <= 2000, /\n\s+at /.test(text)]).toEqual([true, true, false]);
     }
-    expect(results[3].text).toBe("slow timed out after 5 ms.");
+    expect(results[3].text).toBe(
+      "slow timed out after 5 ms. It may have gone on, so its outcome is unknown. Check its effect before you repeat it.",
+    );
     expect(results[4].text).toBe('{"status":404}');
     expect(results[5].text).toMatch(/no tool named "constructor".*read_file/);
   });

@@ -42,6 +42,7 @@ export function codeTool(options: CodeOptions = {}): Tool<{ code: string }, "run
     name: CODE_TOOL,
     description: [DESCRIPTION, ...added, EXAMPLE].join("\n"),
     input: simpleSchema(object({ code: string })),
+    undoable: true,
     async steps({ code }: { code: string }, scope, context) {
       const { runScript } = await loaded(import("./script.ts"));
       return runScript(code, scope, context, settings);

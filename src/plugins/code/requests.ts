@@ -8,6 +8,7 @@ import {
   type ToolContext,
   toBase64,
 } from "../../kernel/index.ts";
+import { guardedStep } from "./guarded-step.ts";
 import type { Outcome, Request } from "./sandbox/messages.ts";
 
 /** A function that the app adds to the sandbox. There it is async, and its arguments and result are JSON. */
@@ -29,18 +30,19 @@ export const CODE_TOOL = "run_code";
 export async function perform(
   { id, kind, name, input }: Request,
   scope: Scope,
+  context: ToolContext,
   functions: Record<string, CodeFunction>,
 ): Promise<Recorded> {
   // A replay tells steps that overlap apart by their names.
   const step = (work: (context: StepContext) => Promise<Recorded>) =>
-    scope.step(`${id} ${kind}`, (context) => work(context).catch(failed));
+    guardedStep(scope, context, `${id} ${kind}`, work);
 
   switch (kind) {
     case "tool": {
       // Each script has limits of its own, so scripts that started scripts would have none.
       if (name === CODE_TOOL || (name === "call_tool" && (input as Request | undefined)?.name === CODE_TOOL))
         return { error: `Code cannot call ${CODE_TOOL}. Write a function instead.` };
-      const { text, value, isError } = await scope.call(name, input);
+      const { text, value, isError } = await scope.call(name, input, { byModel: true });
       return isError ? { error: text } : { value };
     }
     case "read":

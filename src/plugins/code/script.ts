@@ -38,7 +38,7 @@ export async function runScript(
     report.add(progress);
     const steps: Promise<unknown>[] = [];
     for (const request of progress.requests) {
-      const recorded = perform(request, scope, functions);
+      const recorded = perform(request, scope, context, functions);
       open.add(request, recorded);
       if (request.kind !== "tool") steps.push(recorded);
     }

@@ -8,18 +8,33 @@ import {
   type StoredFiles,
 } from "../../kernel/index.ts";
 import { toBytes } from "./text.ts";
+import type { Turns } from "./turns.ts";
+
+export type Change = (text: string | undefined) => string;
 
 const STAGED = "staged";
 
 export class OwnFiles implements FileBackend {
   /** The changes that are not stored yet. `undefined` is a deletion. */
   readonly staged = new Map<string, FileContent | undefined>();
+  /** For a file that only `update` has changed, the changes, which can be made again on a newer version. */
+  readonly updates = new Map<string, Change[]>();
   readonly #stored: StoredFiles;
+  readonly #turns: Turns;
   /** The stored version that was last read of each file. */
   readonly #seen = new Map<string, number | undefined>();
 
-  constructor(stored: StoredFiles) {
+  constructor(stored: StoredFiles, turns: Turns) {
     this.#stored = stored;
+    this.#turns = turns;
+  }
+
+  /** Waits for the file's turn, and has `rewrite` stage the change. */
+  async update(path: string, change: Change, rewrite: () => Promise<void>): Promise<void> {
+    await this.#turns.take(path);
+    const earlier = this.staged.has(path) ? this.updates.get(path) : [];
+    await rewrite();
+    if (earlier) this.updates.set(path, [...earlier, change]);
   }
 
   /** Whether a file that was read has been changed by someone else since. */
@@ -39,6 +54,7 @@ export class OwnFiles implements FileBackend {
 
   async write(path: string, content: FileContent, expect?: string | null): Promise<boolean> {
     if (expect !== undefined && expect !== this.#versionOf(path)) return false;
+    this.updates.delete(path);
     // Bytes are copied, since the caller may reuse them before they are stored.
     this.staged.set(path, typeof content === "string" ? content.toWellFormed() : new Uint8Array(content));
     return true;
@@ -46,6 +62,7 @@ export class OwnFiles implements FileBackend {
 
   async delete(path: string): Promise<boolean> {
     if (this.#versionOf(path) === null) return false;
+    this.updates.delete(path);
     this.staged.set(path, undefined);
     return true;
   }

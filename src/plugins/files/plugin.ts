@@ -7,6 +7,7 @@ import {
   type MemorySource,
   type Plugin,
   type SeleError,
+  type StoredFiles,
 } from "../../kernel/index.ts";
 import { attachmentFitter } from "../uploads.ts";
 import { checkMounts, isMounted, OWN } from "./mounts.ts";
@@ -14,6 +15,7 @@ import { tellOfFiles, tellOfMounts } from "./overview.ts";
 import { openSession } from "./session.ts";
 import { plain } from "./text.ts";
 import { fileTools } from "./tools.ts";
+import type { Queues } from "./turns.ts";
 
 export interface FilesOptions {
   /** Backends by directory. All other paths belong to the thread. */
@@ -41,11 +43,15 @@ export function files(options: FilesOptions = {}): Plugin {
   const sources = memory.map((each) => (typeof each === "string" ? memoryFile(each, memoryPrompt) : each));
   const remember: MemorySource = async (files, warn) =>
     (await Promise.all(sources.map((source) => source(files, warn)))).filter(Boolean).join("\n\n");
+  const queues = new WeakMap<StoredFiles, Queues>();
 
   return {
     name: "files",
     tools: fileTools((path) => !isMounted(mounts, path)),
-    files: (stored, owner) => openSession(stored, { ...mounts, [OWN]: stored.index }, owner),
+    files(stored, owner) {
+      if (!queues.has(stored)) queues.set(stored, new Map());
+      return openSession(stored, { ...mounts, [OWN]: stored.index }, owner, queues.get(stored) as Queues);
+    },
     prompt: (tools) => tellOfMounts(mounts, tools),
     fitAttachments: attachmentFitter(),
     fit: tellOfFiles,

@@ -14,53 +14,16 @@ import { isMounted, type Mounts } from "./mounts.ts";
 import { OwnFiles } from "./own-files.ts";
 import { checkPath } from "./paths.ts";
 import { toText } from "./text.ts";
+import { type Queues, Turns } from "./turns.ts";
 import { checkRoom, openWorkspace } from "./workspace.ts";
 
-type Change = (text: string | undefined) => string;
-
-/** For each thread, the end of the queue of sessions that rewrite its files. */
-const rewriters = new WeakMap<StoredFiles, Promise<unknown>>();
-
-export function openSession(stored: StoredFiles, mounts: Mounts, owner: string): FileSession {
-  const own = new OwnFiles(stored);
-  const workspace = openWorkspace(own, mounts, owner);
-  /** For a file that only `update` has changed, the changes, which can be made again on a newer version. */
-  const updates = new Map<string, Change[]>();
-
-  let close = () => {};
-  const closed = new Promise<void>((resolve) => (close = resolve));
-  let turn: Promise<unknown> | undefined;
-  /** A tool may report what it computed in an `update`, so it waits until earlier ones are stored. */
-  function takeTurn(): Promise<unknown> {
-    if (!turn) {
-      turn = rewriters.get(stored) ?? Promise.resolve();
-      rewriters.set(
-        stored,
-        turn.then(() => closed),
-      );
-    }
-    return turn;
-  }
-
-  async function update(given: string, change: Change): Promise<void> {
-    const path = checkPath(given);
-    if (isMounted(mounts, path)) return workspace.update(path, change);
-    await takeTurn();
-    const earlier = own.staged.has(path) ? updates.get(path) : [];
-    await workspace.update(path, change);
-    if (earlier) updates.set(path, [...earlier, change]);
-  }
-
-  const replacing =
-    <Args extends unknown[]>(work: (path: string, ...args: Args) => Promise<void>) =>
-    async (path: string, ...args: Args) => {
-      await work(path, ...args);
-      updates.delete(checkPath(path));
-    };
+export function openSession(stored: StoredFiles, mounts: Mounts, owner: string, queues: Queues): FileSession {
+  const turns = new Turns(queues);
+  const own = new OwnFiles(stored, turns);
 
   /** What to store for a file that someone else has changed since this session read it. */
   async function redo(path: string): Promise<FileContent> {
-    const changes = updates.get(path);
+    const changes = own.updates.get(path);
     if (!changes) throw new SeleError("file_conflict", `${path} was changed meanwhile. Read it again.`);
     const version = stored.index.get(path)?.seq;
     const text = version ? toText(path, await readVersion(stored, version)) : undefined;
@@ -69,10 +32,7 @@ export function openSession(stored: StoredFiles, mounts: Mounts, owner: string):
 
   return {
     files: {
-      ...workspace,
-      update,
-      write: replacing(workspace.write),
-      delete: replacing(workspace.delete),
+      ...openWorkspace(own, mounts, owner),
       async version(given) {
         const path = checkPath(given);
         return isMounted(mounts, path) || own.staged.has(path) ? undefined : stored.index.get(path)?.seq;
@@ -94,6 +54,6 @@ export function openSession(stored: StoredFiles, mounts: Mounts, owner: string):
       }
       return changes;
     },
-    close: () => close(),
+    close: turns.end,
   };
 }

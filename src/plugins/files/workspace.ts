@@ -3,6 +3,7 @@
 import { type FileBackend, type FileContent, SeleError, type Workspace } from "../../kernel/index.ts";
 import { inTurn } from "./in-turn.ts";
 import { isFixed, joinMounts, type Mounts, mountOf } from "./mounts.ts";
+import type { Change, OwnFiles } from "./own-files.ts";
 import { asDirectory, checkPath, parentOf } from "./paths.ts";
 import { checkContent, checkSize, MAX_FILE_SIZE, toBytes, toText } from "./text.ts";
 
@@ -26,7 +27,7 @@ export async function checkRoom(backend: FileBackend, mounts: Mounts, path: stri
 }
 
 export function openWorkspace(
-  own: FileBackend,
+  own: OwnFiles,
   mounts: Mounts,
   owner: string,
 ): Omit<Workspace, "version" | "readVersion"> {
@@ -53,6 +54,14 @@ export function openWorkspace(
     return backend.write(path, content, expect);
   }
 
+  async function rewrite(path: string, change: Change): Promise<void> {
+    for (let attempt = 0; attempt < UPDATE_ATTEMPTS; attempt++) {
+      const file = await backend.read(path);
+      if (await write(path, change(file && toText(path, file.content)), file?.version ?? null)) return;
+    }
+    throw new SeleError("file_conflict", `Others keep changing ${path}. Try again.`);
+  }
+
   return {
     children: async (dir) => backend.list(asDirectory(checkPath(dir)), true),
     read: (given) => at(given, async (path) => toText(path, await read(path))),
@@ -67,12 +76,8 @@ export function openWorkspace(
       }),
     list: async (dir = "/") => backend.list(asDirectory(checkPath(dir))),
     update: (given, change) =>
-      at(given, async (path) => {
-        for (let attempt = 0; attempt < UPDATE_ATTEMPTS; attempt++) {
-          const file = await backend.read(path);
-          if (await write(path, change(file && toText(path, file.content)), file?.version ?? null)) return;
-        }
-        throw new SeleError("file_conflict", `Others keep changing ${path}. Try again.`);
-      }),
+      at(given, (path) =>
+        mountOf(mounts, path) ? rewrite(path, change) : own.update(path, change, () => rewrite(path, change)),
+      ),
   };
 }

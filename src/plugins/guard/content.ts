@@ -74,8 +74,31 @@ function isJson(text: string): boolean {
   }
 }
 
-const checkText = (text: string, check: Check): Promise<string> =>
-  isJson(text) ? checkJsonText(text, check) : check(text);
+export const checkText = async (text: string, check: Check): Promise<string> =>
+  isJson(text) ? checkJsonText(text, check) : checkBehindEscapes(await check(text), check);
+
+/** An escaped backslash is matched only so that what follows it is not taken for an escape. */
+const HIDING_ESCAPE = /\\(?:u[\da-fA-F]{4}|[nrt/\\])/g;
+
+const spellOut = (text: string): string =>
+  text.replace(HIDING_ESCAPE, (written) => (written === "\\\\" ? written : JSON.parse(`"${written}"`)));
+
+const escapeControls = (text: string): string =>
+  text.replace(/\p{Cc}/gu, (each) => JSON.stringify(each).slice(1, -1));
+
+/** Other text has escapes too: JSON Lines, a log, source code, or JSON that was cut or numbered. */
+async function checkBehindEscapes(text: string, check: Check): Promise<string> {
+  const plain = spellOut(text);
+  if (plain === text || (await check(plain)) === plain) return text;
+  // Something hides there. Going line by line leaves the other lines as they were written.
+  const lines = text.split(/(\r?\n)/);
+  for (const [at, line] of lines.entries()) {
+    const spelt = spellOut(line);
+    const checked = spelt === line ? line : await check(spelt);
+    if (checked !== spelt) lines[at] = checked.replace(/[\n\r]/g, escapeControls);
+  }
+  return lines.join("");
+}
 
 const ESCAPE = /\\(?:u[\da-fA-F]{4}|.)/g;
 /** A string, a word in brackets such as `[removed]`, or any other bare value. */
@@ -89,7 +112,7 @@ export async function checkJsonText(json: string, check: Check): Promise<string>
   if (!/^\s*["[{]/.test(plain) || plain.trimStart()[0] !== checked.trimStart()[0]) return checked;
   // The escapes go back, and a mask that stands where a number stood gets quotes.
   const mended = checked.replace(VALUE, (value) => {
-    if (value.startsWith('"')) return value.replace(/\p{Cc}/gu, (each) => JSON.stringify(each).slice(1, -1));
+    if (value.startsWith('"')) return escapeControls(value);
     return isJson(value) ? value : JSON.stringify(value.trim());
   });
   return isJson(mended) ? mended : checked;

@@ -1,0 +1,92 @@
+// Calls take turns at updating a file, and none of them waits for longer than it must.
+import { createAgent, textOf } from "sele";
+import { scriptedModel } from "sele/testing";
+import { expect, test } from "vitest";
+import { call, calls, gate, lastResults, never, simple, tick } from "../support/kit.ts";
+
+const append = (files, path, word) => files.update(path, (text = "") => text + word);
+const edit = (file_path) => call("edit_file", { file_path, old_string: "old", new_string: "new" });
+
+/** A thread whose scripted model makes the calls that a message lists. */
+function open(...tools) {
+  const model = scriptedModel(({ messages }) => {
+    const said = textOf(messages.at(-1).content);
+    return said.startsWith("[{") ? calls(...JSON.parse(said)) : "Ok.";
+  });
+  const thread = createAgent({ model, tools }).thread("t");
+  const run = (...list) =>
+    thread.run(JSON.stringify(list)).then(() => lastResults(model).slice(-list.length));
+  return { thread, files: thread.files, run };
+}
+
+test("a job that has updated one file holds up no edit of another", async () => {
+  const { opened, open: updated } = gate();
+  const job = (_, { files }) => append(files, "/log", "started").then(updated).then(never);
+  const { thread, files, run } = open(simple("job", job, { background: true }));
+  await files.write("/a", "old");
+  await run(call("job"));
+  await opened;
+  await run(edit("/a"));
+  expect(await files.read("/a")).toBe("new");
+  await thread.delete();
+});
+
+test("calls that update files in opposite orders all end, and no change is lost", async () => {
+  const both = simple("both", async ({ word, paths }, { files }) => {
+    for (const path of paths) await append(files, path, word).then(tick);
+  });
+  const { files, run } = open(both);
+  const results = await run(
+    call("both", { word: "1", paths: ["/a", "/b"] }),
+    call("both", { word: "2", paths: ["/b", "/c"] }),
+    call("both", { word: "3", paths: ["/c", "/a"] }),
+  );
+  expect(results.filter(({ isError }) => isError)).toEqual([]);
+  const words = await Promise.all(
+    ["/a", "/b", "/c"].map(async (path) => [...(await files.read(path))].sort().join("")),
+  );
+  expect(words).toEqual(["13", "12", "23"]);
+});
+
+test("calls that count in two files each get numbers of their own", async () => {
+  const count = simple("count", async (_, { files }) => {
+    const numbers = [];
+    for (const path of ["/a", "/b"])
+      await files.update(path, (text = "") => `${text}${numbers.push(text.length) && "."}`);
+    return numbers.join();
+  });
+  const results = await open(count).run(call("count"), call("count"), call("count"));
+  expect(results.map(({ text }) => text)).toEqual(["0,0", "1,1", "2,2"]);
+});
+
+test("changes that one call does not await apply in call order, also when they are made again", async () => {
+  const [staged, written] = [gate(), gate()];
+  const hurry = simple("hurry", async (_, { files }) => {
+    await Promise.all([
+      append(files, "/a", "1"),
+      append(files, "/a", "2"),
+      append(files, "/b", "1"),
+      files.write("/b", "2"),
+    ]);
+    staged.open();
+    await written.opened;
+  });
+  const { files, run } = open(hurry);
+  const running = run(call("hurry"));
+  await staged.opened;
+  await files.write("/a", "0");
+  written.open();
+  await running;
+  expect([await files.read("/a"), await files.read("/b")]).toEqual(["012", "2"]);
+});
+
+test("a tool's steps edit a file after it has updated another", async () => {
+  async function steps(_, scope, { files }) {
+    await append(files, "/log", "started");
+    return (await scope.call("edit_file", edit("/a").input)).text;
+  }
+  const { files, run } = open(simple("work", undefined, { steps }));
+  await files.write("/a", "old");
+  await run(call("work"));
+  expect([await files.read("/a"), await files.read("/log")]).toEqual(["new", "started"]);
+});

@@ -74,6 +74,7 @@ export { askUser } from "./plugins/ask-user.ts";
 export type { CompactionOptions } from "./plugins/compaction/plugin.ts";
 export type { Subagent } from "./plugins/subagents.ts";
 export { createAgent } from "./preset.ts";
+export { type AllThreadsOptions, allThreads } from "./stores/all-threads.ts";
 export { type DirectOptions, direct } from "./strategies/direct.ts";
 export { type PlanExecuteOptions, planExecute } from "./strategies/plan-execute.ts";
 export { type ReflexionOptions, reflexion, type Verdict } from "./strategies/reflexion.ts";

@@ -1,4 +1,4 @@
-// npm run bench [-- compare | own | long | edge | code]
+// npm run bench [-- compare | own | long | edge | code | sql]
 import { cpus } from "node:os";
 
 const PARTS = {
@@ -7,6 +7,7 @@ const PARTS = {
   long: async () => (await import("./long.mjs")).long(),
   edge: () => import("./edge.mjs"),
   code: async () => (await import("./code.mjs")).code(),
+  sql: async () => (await import("./sql.mjs")).sql(),
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

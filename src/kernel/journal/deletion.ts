@@ -8,11 +8,12 @@ import { dueKey, listingKey, threadKey } from "./keys.ts";
 // Listing loads values, which may be whole files.
 const DELETE_PAGE = 32;
 
-export async function deleteAll(store: Store, prefix: string): Promise<void> {
+/** With each page, it deletes `also`. */
+export async function deleteAll(store: Store, prefix: string, ...also: string[]): Promise<void> {
   for (;;) {
     const entries = await store.list(prefix, { limit: DELETE_PAGE });
     if (!entries.length) return;
-    await store.write({ delete: entries.map(([key]) => key) });
+    await store.write({ delete: [...also, ...entries.map(([key]) => key)] });
   }
 }
 
@@ -23,9 +24,11 @@ export async function deleteThread(store: Store, { owner = "", threadId }: Addre
     // A later format may have keys that this release does not know.
     if (error?.code === "unsupported_format") throw error;
   });
-  await store.write({ delete: [headKey(key)] });
-  await deleteAll(store, key);
-  await store.write({ delete: [dueKey(owner, threadId)] });
-  // Last, so that a deletion that was cut short can be found and repeated.
-  await store.write({ delete: [listingKey(owner, threadId)] });
+  // A message needs no lock, so it may start the thread anew meanwhile. That goes too, and whole, by its head.
+  do {
+    await deleteAll(store, key, headKey(key));
+    await store.write({ delete: [dueKey(owner, threadId)] });
+    // Last, so that a deletion that was cut short can be found and repeated.
+    await store.write({ delete: [listingKey(owner, threadId)] });
+  } while (await store.get(headKey(key)));
 }

@@ -102,24 +102,27 @@ export async function listThreads(store: Store, options: ListOptions): Promise<T
       .reverse()
       .map((each) => places.get(each) as Listed);
   }
-  const threads = await Promise.all(
-    entries.slice(0, limit).map(async ({ rank: _, ...info }): Promise<ThreadInfo> => {
-      const isDead =
-        info.status === "running" && (await store.locks?.held(threadKey(owner, info.id))) === false;
-      return isDead ? { ...info, status: "interrupted" } : info;
-    }),
-  );
+  const threads = await Promise.all(entries.slice(0, limit).map((entry) => infoOf(store, owner, entry)));
   return entries.length > limit ? { threads, cursor: place(entries[limit - 1] as Listed) } : { threads };
+}
+
+/** A run whose process died is still listed as running, which its lock shows to be untrue. */
+export async function infoOf(store: Store, owner: string, { rank: _, ...info }: Listed): Promise<ThreadInfo> {
+  const isDead = info.status === "running" && (await store.locks?.held(threadKey(owner, info.id))) === false;
+  return isDead ? { ...info, status: "interrupted" } : info;
+}
+
+export async function* everyEntry(store: Store): AsyncGenerator<{ owner: string; entry: Listed }> {
+  for (let after: string | undefined; ; ) {
+    const page = await store.list(LISTINGS, { after, limit: 500 });
+    if (!page.length) return;
+    for (const stored of page) yield { owner: namesIn(stored[0]).owner, entry: parseEntry(stored) };
+    after = page.at(-1)?.[0];
+  }
 }
 
 /** Every owner's threads in which no run has started since `time`, and those whose entry is damaged. */
 export async function* unusedSince(store: Store, time: number): AsyncGenerator<Required<Address>> {
-  for (let after: string | undefined; ; ) {
-    const page = await store.list(LISTINGS, { after, limit: 100 });
-    if (!page.length) return;
-    for (const entry of page) {
-      if (parseEntry(entry).updatedAt <= time) yield namesIn(entry[0]);
-      after = entry[0];
-    }
-  }
+  for await (const { owner, entry } of everyEntry(store))
+    if (entry.updatedAt <= time) yield { owner, threadId: entry.id };
 }

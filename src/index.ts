@@ -12,6 +12,7 @@ export type {
   Delta,
   DurableEvent,
   ErrorCode,
+  ErrorSource,
   EventOf,
   FileBackend,
   FileInfo,

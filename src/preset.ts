@@ -29,6 +29,13 @@ const TOOLS_PROMPT =
 export function createAgent<S extends Schema = Schema, T extends Tool = Tool>(
   options: AgentOptions<S, T>,
 ): Agent<Infer<S, unknown>, T> {
+  return createCore(coreOptions(options));
+}
+
+/** The options for the core, in which those of the standard plugins have become plugins. */
+export function coreOptions<S extends Schema, T extends Tool>(
+  options: AgentOptions<S, T>,
+): CoreOptions<S, T> {
   demand(options?.model, "createAgent needs a model, such as anthropic({ apiKey }).");
   checkOptions("createAgent", options, [
     ...CORE_OPTIONS,
@@ -73,7 +80,7 @@ export function createAgent<S extends Schema = Schema, T extends Tool = Tool>(
     new Set(plugins.map((plugin) => plugin?.name)).size === plugins.length,
     "Two plugins have the same name. Rename one.",
   );
-  return createCore({ ...core, plugins: [...all.values()] } as CoreOptions<S, T>);
+  return { ...core, plugins: [...all.values()] } as CoreOptions<S, T>;
 }
 
 /** The plugins, with their tools left out or reworded as `builtins` says. */

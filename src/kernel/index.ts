@@ -42,7 +42,7 @@ export type {
   ToolSpec,
   Usage,
 } from "./contracts/model.ts";
-export type { ApprovalPolicy, ApprovalRule, CoreOptions, Limits } from "./contracts/options.ts";
+export type { ApprovalPolicy, ApprovalRule, CoreOptions, ErrorSource, Limits } from "./contracts/options.ts";
 export { type Outcome, ToolError } from "./contracts/outcome.ts";
 export { type Input, textOf } from "./contracts/parts.ts";
 export type {

@@ -65,6 +65,12 @@ export type InputsOf<T extends Tool> = {
 /** A function that is asked once when a run or a job starts or resumes. */
 export type PerRun<T> = (thread: Omit<CallContext, "agent">) => T | Promise<T>;
 
+/** Where an error came from. `tool` and `callId` are there if it failed a call. */
+export interface ErrorSource extends CallContext {
+  tool?: string;
+  callId?: string;
+}
+
 export interface CoreOptions<S extends Schema = Schema, T extends Tool = Tool> {
   model: Model;
   system?: string | PerRun<string>;
@@ -81,4 +87,6 @@ export interface CoreOptions<S extends Schema = Schema, T extends Tool = Tool> {
   output?: S;
   limits?: Limits;
   retry?: RetryOptions;
+  /** For your logs. Is given what a tool, a rule or a plugin threw, and what failed a run, with its stack. */
+  onError?(error: unknown, source: ErrorSource): unknown;
 }

@@ -47,7 +47,7 @@ export interface Plugin {
     context: CallContext,
   ): Maybe<readonly (TextPart | FilePart)[]>;
   /** Sees a tool's result before it is stored. A throw makes it an error result. */
-  result?(result: ToolOutput, context: CallContext & { name: string }): Maybe<ToolOutput>;
+  result?(result: ToolOutput, context: CallContext & { name: string; callId: string }): Maybe<ToolOutput>;
   /** Sees any other value before it is stored or shown. A throw refuses it. */
   data?(value: unknown, context: CallContext & { kind: DataKind }): unknown;
 
@@ -180,6 +180,8 @@ export interface ModelCall extends CallContext {
   /** The `changes` of the latest `attempt`. With any, its request is not the one that `fit` measured. */
   readonly changes: readonly PluginEvent[];
 
+  /** The time, which in a replay is the recorded one. */
+  now(): number;
   /** Stores events now, together. */
   store(...events: PluginEvent[]): Promise<void>;
   /**

@@ -47,6 +47,8 @@ export interface Store {
    * means that work is under way, and should be checked on in case its process dies.
    */
   alarm?(time: number | undefined, thread: { threadId: string; owner?: string }): void | Promise<void>;
+  /** The clock for events, waits and expiry, in place of `Date.now`. With an `alarm`, a test can skip time. */
+  now?(): number;
   /** Called last by `agent.erase`, for what the store holds of an owner besides its entries, such as leases. */
   erase?(owner: string): Promise<void>;
 }

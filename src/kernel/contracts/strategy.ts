@@ -86,6 +86,8 @@ export interface StepContext extends CallContext {
 export interface Scope {
   /** The text of the input that this scope works on. */
   readonly task: string;
+  /** The `scope` of its events. */
+  readonly path: string;
   readonly tools: readonly ToolSpec[];
 
   /** Calls the model, with the tools, and adds its reply to the conversation. */

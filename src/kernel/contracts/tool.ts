@@ -18,6 +18,8 @@ export interface CallContext {
 }
 
 export interface ToolContext extends CallContext {
+  /** The id that the call has in events. */
+  callId: string;
   /** Fires on abort and on the tool's timeout. */
   signal: AbortSignal;
   /** The same for every attempt at this call, across restarts. */

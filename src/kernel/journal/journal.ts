@@ -84,8 +84,14 @@ export class Journal extends Reader {
   ): Promise<Recorded> {
     return new Promise((resolve, reject) => {
       const decides = typeof entries === "function";
-      const decide = decides ? async () => stamp(await entries(), source) : undefined;
-      const commit = { stamped: stamp(decides ? [] : entries, source), decide, author, resolve, reject };
+      const decide = decides ? async () => stamp(await entries(), source, this.store) : undefined;
+      const commit = {
+        stamped: stamp(decides ? [] : entries, source, this.store),
+        decide,
+        author,
+        resolve,
+        reject,
+      };
       if (this.#group && !decides) return void this.#group.push(commit);
 
       // A commit that depends on the history has a write of its own, so that it sees all before it.
@@ -184,8 +190,8 @@ export class Journal extends Reader {
   }
 }
 
-function stamp(entries: readonly Entry[], { agent, scope, job }: Source): Stamped {
-  const time = Date.now();
+function stamp(entries: readonly Entry[], { agent, scope, job }: Source, store: Store): Stamped {
+  const time = store.now?.() ?? Date.now();
   const events = entries.map((entry, index) => {
     const event = jsonForm(entry.blob === undefined ? entry : { ...entry, blob: undefined }) as StoredEvent;
     event.time = time;

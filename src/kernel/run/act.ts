@@ -61,6 +61,7 @@ async function advance(group: Group, call: CallRecord): Promise<unknown> {
   } catch (error) {
     stretch.check();
     stretch.failIfUnloaded(error);
+    frame.report(error, call);
     return frame.append([errorResult(id, error, call.started ? "unknown" : "not_run")]);
   }
 
@@ -73,7 +74,12 @@ async function advance(group: Group, call: CallRecord): Promise<unknown> {
     return question && question !== call.pending && frame.append([question]);
   }
   if (decision?.action === "answer")
-    return storeResult(group, call, tool, toolOutput(id, tool, decision.value));
+    return storeResult(
+      group,
+      call,
+      tool,
+      toolOutput(id, tool, decision.value, (error) => frame.report(error, call)),
+    );
 
   stretch.check();
   if (admission.background) return frame.append(() => startJob(frame, call, admission));

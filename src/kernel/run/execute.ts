@@ -1,6 +1,6 @@
 // Running one tool call, and storing what it gives together with its changes to files.
 
-import { ignore, later, limiter } from "../base/async.ts";
+import { later, limiter } from "../base/async.ts";
 import { messageOf } from "../base/errors.ts";
 import type { StrategyEvent } from "../contracts/events.ts";
 import { textOf, textPart } from "../contracts/parts.ts";
@@ -43,6 +43,7 @@ export async function execute(group: Group, call: CallRecord, { tool, input }: A
   const { frame, budget } = group;
   const { stretch, setting } = frame;
   const { id } = call;
+  const report = (error: unknown) => frame.report(error, call);
   const deadline = tool.timeout ? new AbortController() : undefined;
   const signal = deadline ? AbortSignal.any([setting.signal, deadline.signal]) : setting.signal;
   const stopTimer =
@@ -60,6 +61,7 @@ export async function execute(group: Group, call: CallRecord, { tool, input }: A
     owner: stretch.host.address.owner,
     context: stretch.context,
     agent: frame.agent,
+    callId: id,
     files: access.files,
     signal,
     budget,
@@ -70,7 +72,7 @@ export async function execute(group: Group, call: CallRecord, { tool, input }: A
       const show = (data: unknown) => call.result || frame.emit({ type: "progress", id, data });
       const seen = frame.screen("progress", given);
       if (seen === given) show(given);
-      else shown = Promise.all([seen, shown]).then(([data]) => show(data), ignore);
+      else shown = Promise.all([seen, shown]).then(([data]) => show(data), report);
     },
     emit: (event: Parameters<ToolContext["emit"]>[0]) => void events.push(checkEmitted(event)),
   };
@@ -91,11 +93,13 @@ export async function execute(group: Group, call: CallRecord, { tool, input }: A
         id,
         tool,
         await (tool.steps ? takeSteps() : frame.race(tool.run?.(input, context), signal)),
+        report,
       );
     } catch (error) {
       if (error instanceof Unwind || stretch.signal.aborted || (tool.steps && stretch.halted))
         return stretch.check();
       if (mayRepeat(tool, input)) stretch.failIfUnloaded(error);
+      report(error);
       // Nothing makes a tool stop at its timeout, so its effect may yet come.
       result =
         signal.aborted && !holdsFor(tool.idempotent, input)
@@ -104,7 +108,7 @@ export async function execute(group: Group, call: CallRecord, { tool, input }: A
     } finally {
       stopTimer?.();
     }
-    const kept = events.length ? await screenEmitted(frame, events) : events;
+    const kept = events.length ? await screenEmitted(frame, events, report) : events;
     await storeResult(group, call, tool, result, (entries) =>
       access.commit(kept.length ? [...kept, ...entries] : entries).catch((error) => {
         if (stretch.lost || error === stretch.fatal) throw error;
@@ -144,7 +148,7 @@ export async function storeResult(
 
 async function screen(frame: Frame, { id, name }: CallRecord, result: ResultEntry): Promise<ResultEntry> {
   try {
-    const context = Object.assign(frame.callContext, { name });
+    const context = Object.assign(frame.callContext, { name, callId: id });
     const seen = await pass<ToolOutput>(frame.stretch.host.setup, "result", result, context);
     if (seen === result) return result;
     const { content, value, isError } = seen;
@@ -160,14 +164,19 @@ async function screen(frame: Frame, { id, name }: CallRecord, result: ResultEntr
       outcome: isError ? result.outcome : undefined,
     };
   } catch (error) {
+    frame.report(error, { id, name });
     return errorResult(id, `${name} ran, but its result was withheld. ${messageOf(error)}`);
   }
 }
 
 /** A `custom` event that a plugin refuses is left out. */
-async function screenEmitted(frame: Frame, events: StrategyEvent[]): Promise<StrategyEvent[]> {
-  const seen = await Promise.allSettled(events.map((event) => frame.screenEvent(event)));
-  return seen.flatMap((each) => ("value" in each ? each.value : []));
+async function screenEmitted(
+  frame: Frame,
+  events: StrategyEvent[],
+  report: (error: unknown) => void,
+): Promise<StrategyEvent[]> {
+  const seen = await Promise.all(events.map((event) => frame.screenEvent(event).catch(report)));
+  return seen.filter((event) => event !== undefined);
 }
 
 function isJson(text: string): boolean {

@@ -72,6 +72,11 @@ export class Frame implements Source {
     return { threadId, owner, context: this.stretch.context, agent: this.agent };
   }
 
+  /** Tells the app's logs of an error that a call ends with, or goes on from. */
+  report(error: unknown, { id, name }: { id: string; name: string }): void {
+    this.stretch.host.setup.report(error, { ...this.callContext, tool: name, callId: id });
+  }
+
   append(entries: readonly Entry[] | Decide): Promise<Recorded> {
     return this.stretch.host.journal.append(entries, this, this.stretch);
   }

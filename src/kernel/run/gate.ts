@@ -32,7 +32,7 @@ export interface Admission {
 export async function admit(frame: Frame, call: CallRecord, byModel?: boolean): Promise<Admission> {
   const { job, record } = frame.stretch;
   const { pending, decision } = call;
-  if (call.error) throw new Error(call.error);
+  if (call.error) throw refusal(call, call.error);
   if (call.expired) throw new ToolError("expired", "Nobody answered in time, so this call did not run.");
   if (decision?.action === "reject")
     throw new ToolError("rejected", `The user rejected this call. ${decision.reason ?? ""}`.trim());
@@ -41,7 +41,7 @@ export async function admit(frame: Frame, call: CallRecord, byModel?: boolean): 
   const { tool, input } = valid;
   const rules = rulesOf(frame, tool, input);
   if (call.imported && rules.some(([{ role }]) => role))
-    throw new Error("An import cannot approve this call. Make it again.");
+    throw refusal(call, "An import cannot approve this call. Make it again.");
 
   if (call.started && !mayRepeat(tool, input)) throw new ToolError("unknown", INTERRUPTED);
   if (call.started || decision?.action === "answer") return valid;
@@ -52,13 +52,17 @@ export async function admit(frame: Frame, call: CallRecord, byModel?: boolean): 
     const isTheJob = job && frame.scope === record.root;
     if (!isTheJob && holdsFor(tool.background, input)) return { ...valid, background: true };
     const policy = await holdingRule(frame, rules);
-    if (policy) return ask(call, valid, "approval", policy);
+    if (policy) return ask(frame, call, valid, "approval", policy);
   }
   if (tool.run || tool.steps) return valid;
   // A rule that never asks for approval can only mean its role for the answer.
   const { when, role, expiresIn } = frame.stretch.host.setup.approvals.get(tool.name) ?? {};
-  return ask(call, valid, "answer", { expiresIn, role: when === false ? role : undefined });
+  return ask(frame, call, valid, "answer", { expiresIn, role: when === false ? role : undefined });
 }
+
+/** The gate's own refusals are outcomes, and not errors for the app's logs. */
+const refusal = ({ started }: CallRecord, message: string) =>
+  new ToolError(started ? "unknown" : "not_run", message);
 
 /** Reads a tool's flag that may be a function of the input. */
 export const holdsFor = (flag: Tool["idempotent"], input: unknown): boolean =>
@@ -91,11 +95,11 @@ async function ownTool(frame: Frame, call: CallRecord, byModel?: boolean): Promi
       const message = `A call of ${name} was waiting, but the agent no longer has that tool. Was it renamed?`;
       await frame.append([{ type: "warning", code: "unknown_tool", message }]);
     }
-    if (started) throw new Error(INTERRUPTED);
+    if (started) throw new ToolError("unknown", INTERRUPTED);
     const names = [...spec.tools.values()].filter(isListed).map((each) => each.name);
-    throw new Error(`There is no tool named "${name}". The tools are: ${names.join(", ")}.`);
+    throw refusal(call, `There is no tool named "${name}". The tools are: ${names.join(", ")}.`);
   }
-  if (tool.delegates && depth >= frame.stretch.host.setup.limits.maxDepth) throw new Error(TOO_DEEP);
+  if (tool.delegates && depth >= frame.stretch.host.setup.limits.maxDepth) throw refusal(call, TOO_DEEP);
   return tool;
 }
 
@@ -109,7 +113,7 @@ async function validate({ stretch }: Frame, tool: Tool, call: CallRecord): Promi
     mended = await mend(jsonForm(call.input), jsonOf(tool.input));
     ({ value, problem } = await checkCopy(mended));
   }
-  if (problem !== undefined) throw new Error(`Invalid arguments for ${tool.name}: ${problem}`);
+  if (problem !== undefined) throw refusal(call, `Invalid arguments for ${tool.name}: ${problem}`);
   return { tool, mended, input: tool.normalize ? tool.normalize(value) : value };
 }
 
@@ -155,12 +159,13 @@ export async function needsApproval(
 }
 
 function ask(
+  { stretch }: Frame,
   { id, name, input: given }: CallRecord,
   valid: Admission,
   needs: Pending["needs"],
   { role, expiresIn = Infinity }: ApprovalPolicy,
 ): Admission {
   const input = valid.tool.normalize ? valid.input : (valid.mended ?? given);
-  const expiresAt = expiresIn < Infinity ? Date.now() + expiresIn : undefined;
+  const expiresAt = expiresIn < Infinity ? stretch.host.setup.now() + expiresIn : undefined;
   return { ...valid, question: { type: "pending", id, needs, name, input, role, expiresAt } };
 }

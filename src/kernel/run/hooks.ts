@@ -3,6 +3,7 @@
 import { isPromise } from "../base/async.ts";
 import { coded } from "../base/errors.ts";
 import { jsonForm } from "../base/json.ts";
+import { MAIN } from "../contracts/events.ts";
 import type { FilePart, TextPart } from "../contracts/model.ts";
 import { inputParts } from "../contracts/parts.ts";
 import type { DataKind, Plugin } from "../contracts/plugin.ts";
@@ -50,6 +51,8 @@ export async function screenInput(
     const seen = await pass(setup, "input", parts, context);
     return seen === parts ? [...parts] : inputParts(seen);
   } catch (error) {
+    // A subagent's task is refused as its call's error.
+    if (context.agent === MAIN) setup.report(error, context);
     throw coded(error, "invalid_input", "A plugin refused the input");
   }
 }

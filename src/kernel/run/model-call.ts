@@ -131,6 +131,10 @@ export class Call implements ModelCall {
     return undefined;
   }
 
+  now(): number {
+    return this.#frame.stretch.host.setup.now();
+  }
+
   async store(...events: PluginEvent[]): Promise<void> {
     await this.#frame.append(events);
   }

@@ -55,6 +55,7 @@ export async function drive(stretch: Stretch): Promise<Result> {
       const reason = stretch.reason ?? STOPS[error.code];
       if (reason) return finish(endRun(record, reason));
     }
+    host.setup.report(error, { ...host.address, context: stretch.context, agent: MAIN });
     await finish([{ type: "run_error", error: failureOf(error), retry: stepsBehind(stretch, error) }]);
     throw error;
   }

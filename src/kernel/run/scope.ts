@@ -43,7 +43,7 @@ function createScope(frame: Frame): Scope {
   const tools = toolSpecs(frame);
   let preamble: Preamble | undefined;
 
-  const steps: Omit<Scope, "task" | "tools"> = {
+  const steps: Omit<Scope, "task" | "path" | "tools"> = {
     async think() {
       preamble ??= buildPreamble(frame, tools);
       return wholeTurn(await think(frame, preamble));
@@ -145,7 +145,7 @@ function createScope(frame: Frame): Scope {
       return step;
     };
   const scope = Object.entries(steps).map(([name, take]) => [name, watched(take)]);
-  return { task: frame.setting.task, tools, ...Object.fromEntries(scope) };
+  return { task: frame.setting.task, path: frame.scope, tools, ...Object.fromEntries(scope) };
 }
 
 function wholeTurn({ content, stop }: Recorded<"reply">): Turn {
@@ -198,11 +198,18 @@ async function wait(frame: Frame, ms: number, signal?: string): Promise<unknown>
   demandInput(typeof ms === "number" && !Number.isNaN(ms), "A wait is a number of milliseconds.");
   const event = await takeStep<"wait">(frame, "wait", (step) =>
     frame.append([
-      { type: "wait", step, id: randomId(), signal, until: ms < Infinity ? Date.now() + ms : undefined },
+      {
+        type: "wait",
+        step,
+        id: randomId(),
+        signal,
+        until: ms < Infinity ? host.setup.now() + ms : undefined,
+      },
     ]),
   );
   const { id } = event;
   const alone = { waiting: new Map([[id, event]]), asking: new Map() };
-  if (!record.woken.has(id)) await frame.track(frame.append(() => waitEnds(host.journal.history, alone)));
+  if (!record.woken.has(id))
+    await frame.track(frame.append(() => waitEnds(host.journal.history, host.setup.now(), alone)));
   return record.woken.has(id) ? jsonForm(record.woken.get(id)) : frame.pause();
 }

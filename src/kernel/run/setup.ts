@@ -1,14 +1,24 @@
 // Turns an agent's options into what the kernel runs on, and refuses wrong ones before anything runs.
 
 import { checkOptions, checkStrategy, demand, withDefaults } from "../base/checks.ts";
+import type { SeleError } from "../base/errors.ts";
 import { MAIN } from "../contracts/events.ts";
 import type { Model } from "../contracts/model.ts";
-import type { Approval, ApprovalPolicy, CoreOptions, Limits, RetryOptions } from "../contracts/options.ts";
+import type {
+  Approval,
+  ApprovalPolicy,
+  CoreOptions,
+  ErrorSource,
+  Limits,
+  RetryOptions,
+} from "../contracts/options.ts";
+import { ToolError } from "../contracts/outcome.ts";
 import type { AgentDefinition, Plugin } from "../contracts/plugin.ts";
 import { type Schema, usableJson } from "../contracts/schema.ts";
 import type { Store } from "../contracts/store.ts";
 import type { Strategy } from "../contracts/strategy.ts";
 import type { CallContext, Tool } from "../contracts/tool.ts";
+import { notify } from "../observe/bus.ts";
 import { reAct } from "./react.ts";
 
 /** The main agent or a subagent, with its defaults filled in. */
@@ -39,6 +49,9 @@ export interface Setup extends Services {
   /** The names in `interruptOn` that no tool has had so far. */
   unmatched: ReadonlySet<string>;
   output?: Schema;
+  now(): number;
+  /** Tells `onError`. */
+  report(error: unknown, source: ErrorSource): void;
   /** The main agent and the subagents, by name, as they are for one thread. */
   agents(thread: Omit<CallContext, "agent">): Promise<Agents>;
 }
@@ -54,6 +67,7 @@ export const CORE_OPTIONS = [
   "output",
   "limits",
   "retry",
+  "onError",
 ] as const;
 const HOOKS = [
   "name",
@@ -93,12 +107,22 @@ const RETRY = { attempts: 4, delay: 500 };
 const NAME = /^[\w-]{1,64}$/;
 
 export function configure(options: CoreOptions & { store: Store }): Setup {
-  const { model, system = "", tools = [], plugins = [], strategy = reAct(), store, output } = options;
+  const {
+    model,
+    system = "",
+    tools = [],
+    plugins = [],
+    strategy = reAct(),
+    store,
+    output,
+    onError,
+  } = options;
   const interruptOn: Record<string, Approval> = options.interruptOn ?? {};
   demand(model, "createAgent needs a model, such as anthropic({ apiKey }).");
   checkOptions("createAgent", options, CORE_OPTIONS);
   demand(typeof store?.get === "function", "store must be a store, such as memoryStore().");
   checkStrategy("strategy", strategy);
+  demand(!onError || typeof onError === "function", "onError must be a function.");
   for (const plugin of byName("plugin", plugins).values())
     checkOptions(`The plugin ${plugin.name}`, plugin, HOOKS);
   const having = {} as Setup["having"];
@@ -165,6 +189,13 @@ export function configure(options: CoreOptions & { store: Store }): Setup {
     store,
     having,
     limits,
+    now: () => store.now?.() ?? Date.now(),
+    report(error, source) {
+      const thrown =
+        (error as SeleError)?.code === "strategy_failed" ? ((error as Error).cause ?? error) : error;
+      // A `ToolError` is an outcome that its tool meant to give.
+      if (onError && !(thrown instanceof ToolError)) notify(() => onError(thrown, source), undefined);
+    },
     unmatched,
     output,
     validate,

@@ -42,7 +42,12 @@ export const closeCall = ({ id, agent, scope, started }: CallRecord): Entry => (
 });
 
 /** A tool that has returned has done its work. If its result cannot be shown, the model is told that it ran. */
-export function toolOutput(id: string, { name, toModel }: Tool, value: unknown): ResultEntry {
+export function toolOutput(
+  id: string,
+  { name, toModel }: Tool,
+  value: unknown,
+  report: (error: unknown) => void,
+): ResultEntry {
   try {
     if (!toModel) return valueResult(id, value);
     return {
@@ -50,6 +55,7 @@ export function toolOutput(id: string, { name, toModel }: Tool, value: unknown):
       value: jsonForm(JSON.parse(toJson(value) ?? "null")),
     };
   } catch (error) {
+    report(error);
     return errorResult(
       id,
       `${name} ran and succeeded, so do not repeat it. Its result cannot be shown: ${messageOf(error)}`,

@@ -6,8 +6,11 @@ import type { RunRecord } from "../fold/run-record.ts";
 import { signalFor } from "../time/due.ts";
 
 /** For all that is over by now in these runs and jobs. Each signal ends one wait. */
-export function waitEnds(history: History, ...records: Pick<RunRecord, "waiting" | "asking">[]): Entry[] {
-  const now = Date.now();
+export function waitEnds(
+  history: History,
+  now: number,
+  ...records: Pick<RunRecord, "waiting" | "asking">[]
+): Entry[] {
   const signals = new Set(history.signals.values());
   const ends: Entry[] = [];
   for (const { waiting, asking } of records) {

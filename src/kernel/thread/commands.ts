@@ -129,7 +129,7 @@ async function reopen(
     if (run.status === "ended" && !(limits && known?.reason?.startsWith("max_"))) return decided;
 
     checkStrategy(run.start, setup.strategy.name);
-    const news = [...decided, ...(run.status === "paused" ? waitEnds(history, run) : [])];
+    const news = [...decided, ...(run.status === "paused" ? waitEnds(history, setup.now(), run) : [])];
     if (run.status === "paused" && !news.length && !run.ready && !run.dormant && !limits) return [];
     known = undefined;
     return [...news, { type: "run_resume", limits }];

@@ -65,7 +65,7 @@ export async function acceptDecisions(
     // A second click, or a retried request, changes nothing.
     if ([earlier, call?.approval].some((each) => each && gist(each) === gist(decision))) continue;
     const pending = history.open.find(({ asking }) => asking.has(id))?.asking.get(id);
-    if (!pending || earlier || (pending.expiresAt ?? Infinity) <= Date.now()) {
+    if (!pending || earlier || (pending.expiresAt ?? Infinity) <= setup.now()) {
       throw refuse(`Nothing is pending with the id "${id}". Take the ids from result.pending.`);
     }
 

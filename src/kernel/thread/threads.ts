@@ -66,7 +66,7 @@ export class Threads implements Registry {
         () =>
           this.#setTimer(
             writer,
-            failures < WAKE_ATTEMPTS ? Date.now() + POLL_INTERVAL * 2 ** failures : Infinity,
+            failures < WAKE_ATTEMPTS ? this.setup.now() + POLL_INTERVAL * 2 ** failures : Infinity,
             failures + 1,
           ),
       );
@@ -74,7 +74,7 @@ export class Threads implements Registry {
 
   async wake({ context, onError = console.error }: WakeOptions = {}): Promise<number | undefined> {
     const { store } = this.setup;
-    const due = (await listDue(store)).filter(({ time }) => time <= Date.now());
+    const due = (await listDue(store)).filter(({ time }) => time <= this.setup.now());
     const work = due.map(async ({ address }) => {
       const writer = this.#writer(address);
       writer.context = (await context?.(address)) ?? writer.context;
@@ -89,7 +89,7 @@ export class Threads implements Registry {
     });
     // One thread's trouble does not keep the others asleep.
     await Promise.all(work.map((each) => each.catch(onError)));
-    const now = Date.now();
+    const now = this.setup.now();
     const next = (await listDue(store)).reduce(
       (next, { time }) => Math.min(next, time || now + POLL_INTERVAL),
       Infinity,
@@ -119,7 +119,7 @@ export class Threads implements Registry {
       writer.context ??= context;
       this.stir(writer, failures);
     };
-    this.#timers.set(key, later(time - Date.now(), ring));
+    this.#timers.set(key, later(time - this.setup.now(), ring));
   }
 
   #writer({ threadId, owner = "" }: Address): Writer {

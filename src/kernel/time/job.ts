@@ -43,6 +43,14 @@ export async function driveJob(stretch: Stretch): Promise<void> {
     entries = ending(isError ? "failed" : "done", [textPart(text), ...files]);
   } catch (error) {
     if (stretch.unstored) throw stretch.fatal;
+    if (stretch.fatal || !root)
+      stretch.host.setup.report(stretch.fatal ?? error, {
+        ...stretch.host.address,
+        context: stretch.context,
+        agent,
+        tool: name,
+        callId: id,
+      });
     const why = stretch.fatal ?? (stretch.reason ? `It reached the limit ${stretch.reason}.` : error);
     entries =
       root?.paused && !stretch.halted

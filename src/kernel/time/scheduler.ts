@@ -30,9 +30,13 @@ export async function wake(writer: Writer, insistent?: boolean): Promise<number>
   await writer.read(async () => {
     const { history } = journal;
     await journal.append(() =>
-      waitEnds(history, ...history.open.filter(({ status, dormant }) => status === "paused" && !dormant)),
+      waitEnds(
+        history,
+        writer.setup.now(),
+        ...history.open.filter(({ status, dormant }) => status === "paused" && !dormant),
+      ),
     );
-    const due = new Set(timesOfOurs().flatMap(([time, job]) => (time <= Date.now() ? [job] : [])));
+    const due = new Set(timesOfOurs().flatMap(([time, job]) => (time <= writer.setup.now() ? [job] : [])));
     for (const job of due) {
       const stretch = new Stretch(writer, writer.context, job);
       await begin(writer, stretch, () => open(writer, stretch)).catch((error) => {
@@ -43,7 +47,7 @@ export async function wake(writer: Writer, insistent?: boolean): Promise<number>
   await updateDue(setup.store, address, journal);
   await updateListing(writer);
   // What is due and could not start is another process's, which may yet die.
-  const now = Date.now();
+  const now = writer.setup.now();
   return timesOfOurs().reduce(
     (next, [time]) => Math.min(next, time > now - POLL_INTERVAL && time ? time : now + POLL_INTERVAL),
     Infinity,
@@ -55,7 +59,7 @@ async function open(writer: Writer, stretch: Stretch): Promise<undefined> {
   const { journal } = writer;
   const { history } = journal;
   const { job } = stretch;
-  const now = Date.now();
+  const now = writer.setup.now();
   if (!dueTimes(history).some(([time, whose]) => whose === job && time <= now)) throw threadBusy();
 
   const record = job ? history.jobs.get(job) : isFree(history) ? undefined : history.run;
@@ -66,7 +70,7 @@ async function open(writer: Writer, stretch: Stretch): Promise<undefined> {
         `It was resumed ${MAX_STALLS} times, and stored nothing.`,
       );
     const resumed: Entry = job ? { type: "job_resume" } : { type: "run_resume", unattended: true };
-    const entries = () => [...waitEnds(history, record), resumed];
+    const entries = () => [...waitEnds(history, writer.setup.now(), record), resumed];
     await journal.append(entries, { agent: record.start.agent, scope: record.root, job }, stretch);
     return;
   }

@@ -20,13 +20,30 @@ export interface ImportOptions {
   allowSignals?: boolean;
 }
 
+export interface ExportOptions {
+  /** Whose exports have the requests that `recorder()` kept, and the messages of errors. By default, no client's. */
+  allowInspection?: boolean | ((caller: Caller) => boolean | Promise<boolean>);
+}
+
 const MAX_IMPORT_BYTES = 100 * 1024 * 1024;
 
-const shown = (part: ThreadExport): ThreadExport => ({ ...part, events: part.events.map(publicView) });
+export async function exportOut(
+  thread: Thread,
+  inParts: boolean,
+  caller: Caller,
+  {
+    trusted,
+    allowInspection,
+    onError,
+    permit,
+  }: ExportOptions & { trusted?: boolean; onError?: OnError; permit?: Permit },
+): Promise<Response> {
+  const isWhole =
+    trusted ||
+    (typeof allowInspection === "function" ? await allowInspection(caller) : allowInspection) === true;
+  const shown = (part: ThreadExport) => (isWhole ? part : { ...part, events: part.events.map(publicView) });
+  if (!inParts) return json(shown(await thread.export()));
 
-export const exportWhole = async (thread: Thread): Promise<Response> => json(shown(await thread.export()));
-
-export async function exportInParts(thread: Thread, onError?: OnError, permit?: Permit): Promise<Response> {
   // A thread that cannot be opened at all gets the status of its error.
   await thread.load();
   const parts = changing(thread.exportInParts(), async (part) => {

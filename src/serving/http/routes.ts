@@ -23,13 +23,13 @@ import {
   SEQ,
   textUpTo,
 } from "./fields.ts";
-import { exportInParts, exportWhole, type ImportOptions, importIn } from "./moving.ts";
+import { type ExportOptions, exportOut, type ImportOptions, importIn } from "./moving.ts";
 import { seqOf } from "./past.ts";
 import type { Permit } from "./permit.ts";
 import { decodeId, openRunIn, type Status } from "./protocol.ts";
 import { untilQuiet } from "./quiet.ts";
 
-export interface RouteOptions extends LaunchOptions, ImportOptions {
+export interface RouteOptions extends LaunchOptions, ImportOptions, ExportOptions {
   /** What comes before `/threads` in the path, such as `/api/agent`. */
   basePath?: string;
 }
@@ -48,6 +48,7 @@ export const ROUTE_OPTIONS = [
   "basePath",
   "maxBodyBytes",
   "allowImport",
+  "allowInspection",
   "maxImportBytes",
   "allowSignals",
 ] as const;
@@ -160,9 +161,12 @@ export async function respond(
       return json({ id: fork.id }, 201);
     }
     case "GET /export":
-      return optional("parts", query.get("parts"), oneOf("true", "false")) === "true"
-        ? exportInParts(thread, options.onError, options.permit)
-        : exportWhole(thread);
+      return exportOut(
+        thread,
+        optional("parts", query.get("parts"), oneOf("true", "false")) === "true",
+        caller,
+        options,
+      );
     case "POST /import":
       await agent.import(await importIn(request, caller, options), { ...user, id: threadId, turns: 0 });
       return json({ id: threadId }, 201);

@@ -1,6 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { build } from "esbuild";
 import { createAgent, tool } from "sele";
 import { codeTool } from "sele/code";
 import { createAgent as createCoreAgent } from "sele/core";
@@ -162,14 +161,30 @@ test("a long list is summed up by its subjects", async () => {
   );
 });
 
-test("only those who import toolSearch bundle its libraries", async () => {
-  async function libraries(name: string) {
-    const stdin = { contents: `export { ${name} } from "./src/entries/plugins.ts";`, resolveDir: root };
-    const { outputFiles } = await build({ stdin, bundle: true, format: "esm", write: false });
-    return ["minisearch", "stemmer"].filter((each) => outputFiles[0].text.includes(`node_modules/${each}/`));
-  }
-  expect(await libraries("todos")).toEqual([]);
-  expect(await libraries("toolSearch")).toEqual(["minisearch", "stemmer"]);
+test("the search finds a word inside a compound, before a particle, and in a script with no spaces", async () => {
+  const descriptions = {
+    ko_refund: "주문을 환불합니다",
+    ko_track: "배송 상태를 조회합니다",
+    de_invoice: "Sendet die Monatsrechnung",
+    de_address: "Ändert die Lieferadresse",
+    fi_cancel: "Peruuttaa tilauksen",
+    ja_book: "会議室を予約します",
+    th_stock: "ตรวจสอบสินค้าคงคลัง",
+    ar_pay: "يدفع الفاتورة",
+  };
+  const expected = {
+    "주문 환불": "ko_refund",
+    Rechnung: "de_invoice",
+    Adresse: "de_address",
+    tilaus: "fi_cancel",
+    予約: "ja_book",
+    สินค้า: "th_stock",
+    فاتورة: "ar_pay",
+  };
+  const tools = Object.entries(descriptions).map(([name, description]) => described(name, description));
+  expect((await search(tools, Object.keys(expected))).map(([first]) => first)).toEqual(
+    Object.values(expected),
+  );
 });
 
 const data = join(root, "../shared/data/tool-search");

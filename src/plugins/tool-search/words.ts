@@ -22,9 +22,8 @@ export const ACTIONS = [
   "calculate compute",
 ].map((verbs) => verbs.split(" "));
 
-// A word ends at a capital, so that `getHTTPStatus` has three. Scripts without spaces give a word for each character.
-const WORD =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|\p{Lu}{2,}s?(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{L}(?:(?!\p{sc=Han})[\p{Lo}\p{M}])*|\p{N}+/gu;
+// A word ends at a capital, so that `getHTTPStatus` has three.
+const WORD = /\p{Lu}{2,}s?(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{L}[\p{Lo}\p{Lm}\p{M}]*|\p{N}+/gu;
 
 /** In lower case, without accents or filler. */
 export function wordsOf(text: string): string[] {

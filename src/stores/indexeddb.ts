@@ -163,9 +163,14 @@ export function indexedDbStore(name = "sele"): Store {
         return keys.map((key, index) => [key as string, values[index]]);
       }),
     write: (batch) =>
-      transact("readwrite", (objects) => {
+      // idb-keyval cannot ask for durability, so for a flush its transaction only leads to the database.
+      transact(batch.flush ? "readonly" : "readwrite", (given) => {
+        const { db } = given.transaction;
+        const objects = batch.flush
+          ? db.transaction(given.name, "readwrite", { durability: "strict" }).objectStore(given.name)
+          : given;
         // A database that was opened again may have been cleared, which no lock prevents and only `expect` notices.
-        const isSame = objects.transaction.db === firstOpened;
+        const isSame = db === firstOpened;
         return applyBatch(objects, isSame ? batch : { ...batch, unique: undefined });
       }),
     // Pages served over plain HTTP have no Web Locks. `expect` still keeps two writers apart.

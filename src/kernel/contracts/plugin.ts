@@ -90,10 +90,10 @@ export interface Plugin {
  * From outside: a decision's edited input or its answer if that is not text, a signal's data, the `{ title, meta }` of
  * an update, and the `{ path, content }` of `thread.files.write`, whose path stays as it is. From tools and
  * strategies: progress, a `custom` event's data, a step's value, and the message of an error in a step or a branch.
- * From a model: the text that `ask` got, such as a summary.
+ * From a tool that `read` a file: the text or bytes that it gave to `context.screen`. From a model: the text that `ask` got, such as a summary.
  */
 export type DataKind =
-  "decision" | "signal" | "update" | "file" | "progress" | "custom" | "step" | "error" | "summary";
+  "decision" | "signal" | "update" | "file" | "read" | "progress" | "custom" | "step" | "error" | "summary";
 
 export interface AgentDefinition {
   name: string;

@@ -11,6 +11,8 @@ export interface Batch {
    * is absent. A store whose locks cannot be lost may check that instead, if `put` does have the key.
    */
   unique?: string;
+  /** An effect follows that must not be repeated. A store that may lose its latest writes in a power cut must not lose this one. */
+  flush?: boolean;
 }
 
 /** Tells a slow writer from a dead one: a lock ends with the process that holds it. */

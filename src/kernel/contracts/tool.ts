@@ -2,7 +2,7 @@
 
 import { checkOptions } from "../base/checks.ts";
 import type { StrategyEvent } from "./events.ts";
-import type { Workspace } from "./files.ts";
+import type { FileContent, Workspace } from "./files.ts";
 import type { Infer, Schema } from "./schema.ts";
 import type { BranchOptions, Scope } from "./strategy.ts";
 import type { Thread } from "./thread.ts";
@@ -34,6 +34,8 @@ export interface ToolContext extends CallContext {
   emit(event: StrategyEvent): void;
   /** Whether a rule would hold this call of another tool. Ask before doing that tool's work, as a search reads files. */
   needsApproval(name: string, input: unknown): Promise<boolean>;
+  /** Gives content as the guards let it be shown. Ask before you cut or encode it, which could hide a pattern from them. */
+  screen<Content extends FileContent>(content: Content): Promise<Content>;
   /** The thread that the call belongs to. */
   thread: Pick<Thread, "state" | "send" | "signal" | "cancel">;
 }

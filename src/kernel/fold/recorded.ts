@@ -45,6 +45,8 @@ export interface Bookkeeping {
   mended?: unknown;
   /** On `tool_start`: the call leaves nothing behind outside the thread. */
   harmless?: boolean;
+  /** On `tool_start`: the call is safe to start again, so its start need not be flushed to disk. */
+  repeatable?: boolean;
   /** On `tool_result`: the text is a JSON value. */
   json?: boolean;
   /** On `tool_result`: the call has no result of its own, because its run ended. */

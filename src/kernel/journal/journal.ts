@@ -172,7 +172,8 @@ export class Journal extends Reader {
       this.head && this.head.seq === undefined ? [recordKey, undefined] : this.#expected();
     // Whoever appends first takes this record's key, so only a deletion can go unnoticed by it.
     const unique = store.locks && this.head && author?.locked ? recordKey : undefined;
-    return { batch: { put, expect, unique }, records, head, record, recordKey };
+    const flush = events.some((event) => event.type === "tool_start" && !event.harmless && !event.repeatable);
+    return { batch: { put, expect, unique, flush }, records, head, record, recordKey };
   }
 
   /** A write may fail and yet be stored. A run finds that out when it is resumed; all others must know now. */

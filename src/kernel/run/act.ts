@@ -5,7 +5,7 @@ import type { Entry, Recorded } from "../fold/recorded.ts";
 import type { CallRecord } from "../fold/run-record.ts";
 import { execute, type Group, storeResult } from "./execute.ts";
 import type { Frame } from "./frame.ts";
-import { type Admission, admit, holdsFor } from "./gate.ts";
+import { type Admission, admit, holdsFor, mayRepeat } from "./gate.ts";
 import { errorResult, toolOutput, valueResult } from "./tool-output.ts";
 
 /** The resource of a sequential tool that names none. */
@@ -85,7 +85,8 @@ async function advance(group: Group, call: CallRecord): Promise<unknown> {
   if (admission.background) return frame.append(() => startJob(frame, call, admission));
   if (!call.started) {
     const harmless = tool.readOnly || holdsFor(tool.undoable, input) || undefined;
-    await frame.append([{ type: "tool_start", id, mended, harmless }]);
+    const repeatable = mayRepeat(tool, input) || undefined;
+    await frame.append([{ type: "tool_start", id, mended, harmless, repeatable }]);
   }
   await execute(group, call, admission);
   if (resource && !call.result) blocked.add(resource);

@@ -68,6 +68,7 @@ export async function execute(group: Group, call: CallRecord, { tool, input }: A
     idempotencyKey: `${stretch.record.start.key}-${id}`,
     thread: stretch.thread,
     needsApproval: (name, other) => needsApproval(frame, { tool, call }, name, other),
+    screen: async (content) => frame.screen("read", content),
     progress(given: unknown) {
       const show = (data: unknown) => call.result || frame.emit({ type: "progress", id, data });
       const seen = frame.screen("progress", given);

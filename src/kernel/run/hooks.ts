@@ -39,7 +39,10 @@ export const screenData = <T>(
   context: CallContext,
 ): T | Promise<T> =>
   value !== undefined && setup.having.data.length
-    ? pass(setup, "data", kind === "file" ? value : jsonForm(value), { ...context, kind } as CallContext)
+    ? pass(setup, "data", kind === "file" || kind === "read" ? value : jsonForm(value), {
+        ...context,
+        kind,
+      } as CallContext)
     : value;
 
 export async function screenInput(

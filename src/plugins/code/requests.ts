@@ -8,6 +8,7 @@ import {
   type ToolContext,
   toBase64,
 } from "../../kernel/index.ts";
+import { screened } from "../files/screened.ts";
 import { guardedStep } from "./guarded-step.ts";
 import type { Outcome, Request } from "./sandbox/messages.ts";
 
@@ -48,9 +49,12 @@ export async function perform(
     case "read":
       return step(async ({ files }) => {
         const version = await files.version(name);
-        return version === undefined
-          ? { value: decode(await files.readBytes(name), name, input) }
-          : { version };
+        if (version !== undefined) return { version };
+        const bytes = await files.readBytes(name);
+        if (input === "base64") return { value: toBase64(await context.screen(bytes)) };
+        const text = decode(bytes, name, input);
+        // Guards see the step's value anyway, but not through a wrong encoding.
+        return { value: input ? await screened(context, text, bytes) : text };
       });
     case "list":
       return step(async ({ files }) => ({ value: await files.list(name) }));

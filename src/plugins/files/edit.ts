@@ -12,7 +12,7 @@ export function replaceText(text: string, oldString: string, newString: string, 
   const wanted = plain(oldString);
   if (!wanted) throw new Error("old_string is empty. To write a whole file, use write_file.");
   let match = seen.indexOf(wanted);
-  if (match < 0) throw notInFile(seen, wanted);
+  if (match < 0) throw new Error("old_string is no longer in the file. Read it again.");
   if (!all && seen.includes(wanted, match + 1)) {
     throw new Error("old_string occurs more than once. Add text around it, or set replace_all.");
   }
@@ -36,7 +36,7 @@ export function replaceText(text: string, oldString: string, newString: string, 
 }
 
 /** Shows the lines most like the first line of `wanted` that the file lacks. */
-function notInFile(text: string, wanted: string): Error {
+export function notInFile(text: string, wanted: string): Error {
   const lines = text.split("\n", 20_000);
   const wrong = wanted.split("\n", 100).find((line) => !text.includes(line)) ?? wanted;
   const near = nearest(wrong, lines).map((at) => `\n${at + 1}\t${lines[at]?.slice(0, COMPARED)}`);

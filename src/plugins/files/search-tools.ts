@@ -7,6 +7,7 @@ import { compileSearch, grepText } from "./grep.ts";
 import { withoutGuarded } from "./guarded.ts";
 import { NOTE_TOKENS } from "./page.ts";
 import { asDirectory, checkPath, parentOf } from "./paths.ts";
+import { screened } from "./screened.ts";
 import { decode } from "./text.ts";
 
 export interface SearchInput {
@@ -87,6 +88,15 @@ export const glob: Searcher = async function* (input, context) {
   for (const { path } of await filesAt(input.path, context)) yield wanted(path) ? path : undefined;
 };
 
+/** Whether a search finds anything. It pauses as the search does. */
+function* hasLine(lines: Iterable<string | undefined>): Generator<undefined, boolean> {
+  for (const line of lines) {
+    if (line !== undefined) return true;
+    yield;
+  }
+  return false;
+}
+
 export const grep: Searcher = async function* (input, context) {
   const search = await compileSearch(input.pattern, input.ignore_case);
   const width = Math.min(MAX_EXCERPT, Math.floor(context.budget / 2));
@@ -103,17 +113,24 @@ export const grep: Searcher = async function* (input, context) {
   yield notice;
 
   const skipped: unknown[] = [];
+  const skip = (error: unknown) => void skipped.push(error);
   const read = (path: string) =>
     context.files
       .readBytes(path)
-      .then((bytes) => decode(path, bytes, input.encoding))
-      .catch((error) => void skipped.push(error));
+      .then((bytes) => ({ bytes, text: decode(path, bytes, input.encoding) }))
+      .catch(skip);
   // Several large files at once could exhaust a Worker's memory.
   const batchSize = files.some((file) => file.size > 2 ** 20) ? 1 : READS_AT_ONCE;
   for (let start = 0; start < files.length; start += batchSize) {
     const batch = files.slice(start, start + batchSize);
     const texts = await Promise.all(batch.map((file) => read(file.path)));
-    for (const [index, { path }] of batch.entries()) yield* grepText(path, texts[index] ?? "", search, width);
+    for (const [index, { path }] of batch.entries()) {
+      const { text = "", bytes } = texts[index] ?? {};
+      // A guard may be slow or paid for, so it is asked only about files that match.
+      if (!(yield* hasLine(grepText(path, text, search, width)))) continue;
+      const shown = await screened(context, text, input.encoding ? bytes : undefined).catch(skip);
+      yield* grepText(path, shown ?? "", search, width);
+    }
   }
   if (files.length === 1 && skipped.length) throw skipped[0];
   if (skipped.length)

@@ -3,12 +3,13 @@
 import { type FilePart, type SeleError, type Tool, type ToolContext, toBase64 } from "../../kernel/index.ts";
 import { loaded } from "../on-demand.ts";
 import { boolean, object, type Simple, simpleSchema, string } from "../simple-schema.ts";
-import { replaceText } from "./edit.ts";
+import { notInFile, replaceText } from "./edit.ts";
 import { nearest } from "./nearest.ts";
 import { type PageRange, readPage } from "./page.ts";
 import { MAX_PATH, normalizePath, parentOf } from "./paths.ts";
+import { screened } from "./screened.ts";
 import type { SearchInput } from "./search-tools.ts";
-import { decode } from "./text.ts";
+import { decode, plain } from "./text.ts";
 import { notFound } from "./workspace.ts";
 
 interface FileInput extends PageRange {
@@ -32,11 +33,14 @@ const STARTS = {
 const MAX_IMAGE_MB = 3.75;
 const MAX_PDF_MB = 15;
 
-async function readFile(input: FileInput, { files, budget }: ToolContext): Promise<string | FilePart[]> {
-  const bytes = await files.readBytes(input.file_path);
+async function readFile(input: FileInput, context: ToolContext): Promise<string | FilePart[]> {
+  const bytes = await context.files.readBytes(input.file_path);
   const start = String.fromCharCode(...bytes.subarray(0, 12));
   const [mediaType] = Object.entries(STARTS).find(([, pattern]) => pattern.test(start)) ?? [];
-  if (!mediaType) return readPage(decode(input.file_path, bytes, input.encoding), input, budget);
+  if (!mediaType) {
+    const text = decode(input.file_path, bytes, input.encoding);
+    return readPage(await screened(context, text, input.encoding ? bytes : undefined), input, context.budget);
+  }
   const [kind, most] = mediaType === "application/pdf" ? ["PDF", MAX_PDF_MB] : ["image", MAX_IMAGE_MB];
   if (bytes.length > most * 1e6)
     throw new Error(`The ${kind} is over ${most} MB, the most that a model takes.`);
@@ -61,8 +65,10 @@ async function writeFile({ file_path, content }: FileInput, { files }: ToolConte
   return `Wrote ${file_path}`;
 }
 
-async function editFile(input: FileInput, { files }: ToolContext): Promise<string> {
-  decode(input.file_path, await files.readBytes(input.file_path));
+async function editFile(input: FileInput, { files, screen }: ToolContext): Promise<string> {
+  const before = plain(decode(input.file_path, await files.readBytes(input.file_path)));
+  const wanted = plain(input.old_string);
+  if (!before.includes(wanted)) throw notInFile(await screen(before), wanted);
   await files.update(input.file_path, (text) => {
     if (text === undefined) throw notFound(input.file_path);
     return replaceText(text, input.old_string, input.new_string, input.replace_all);

@@ -1,6 +1,14 @@
 // Finds the text in parts, files and JSON, has it checked, and puts it back. What has not changed stays the same object.
 
-import { type FilePart, fromBase64, type Part, SeleError, textOf, toBase64 } from "../../kernel/index.ts";
+import {
+  type FileContent,
+  type FilePart,
+  fromBase64,
+  type Part,
+  SeleError,
+  textOf,
+  toBase64,
+} from "../../kernel/index.ts";
 
 /** A guard, bound to its thread. */
 export type Check = (text: string) => Promise<string>;
@@ -34,15 +42,19 @@ export async function checkFile(file: FilePart, check: Check): Promise<FilePart>
 
 export interface Upload {
   path: string;
-  content: string | Uint8Array;
+  content: FileContent;
 }
 
 export async function checkUpload({ path, content }: Upload, check: Check): Promise<Upload> {
   // Under another name, the file would be lost to whoever wrote it.
   if ((await check(path)) !== path)
     throw new SeleError("blocked", "The input guard blocked this file's name. Rename the file.");
-  if (typeof content === "string") return { path, content: await checkText(content, check) };
-  return { path, content: content instanceof Uint8Array ? await checkBytes(content, check) : content };
+  return { path, content: await checkContent(content, check) };
+}
+
+export async function checkContent(content: FileContent, check: Check): Promise<FileContent> {
+  if (typeof content === "string") return checkText(content, check);
+  return content instanceof Uint8Array ? checkBytes(content, check) : content;
 }
 
 async function checkBytes(bytes: Uint8Array, check: Check, isText = false): Promise<Uint8Array> {
@@ -77,27 +89,25 @@ function isJson(text: string): boolean {
 export const checkText = async (text: string, check: Check): Promise<string> =>
   isJson(text) ? checkJsonText(text, check) : checkBehindEscapes(await check(text), check);
 
-/** An escaped backslash is matched only so that what follows it is not taken for an escape. */
-const HIDING_ESCAPE = /\\(?:u[\da-fA-F]{4}|[nrt/\\])/g;
+/** An escape, under as many backslashes as nesting gave it, or a character that an escape may stand for. */
+const WRITTEN = /\\{1,8}(u[\da-fA-F]{4}|[nrt/])|[\p{Cc}"]/gu;
+const NEEDS_ESCAPE = /[\p{Cc}"]/gu;
 
-const spellOut = (text: string): string =>
-  text.replace(HIDING_ESCAPE, (written) => (written === "\\\\" ? written : JSON.parse(`"${written}"`)));
-
-const escapeControls = (text: string): string =>
-  text.replace(/\p{Cc}/gu, (each) => JSON.stringify(each).slice(1, -1));
-
-/** Other text has escapes too: JSON Lines, a log, source code, or JSON that was cut or numbered. */
+/** Other text has escapes too: JSON Lines, a log, source code, or JSON that was cut, numbered or put in a string. */
 async function checkBehindEscapes(text: string, check: Check): Promise<string> {
-  const plain = spellOut(text);
-  if (plain === text || (await check(plain)) === plain) return text;
-  // Something hides there. Going line by line leaves the other lines as they were written.
-  const lines = text.split(/(\r?\n)/);
-  for (const [at, line] of lines.entries()) {
-    const spelt = spellOut(line);
-    const checked = spelt === line ? line : await check(spelt);
-    if (checked !== spelt) lines[at] = checked.replace(/[\n\r]/g, escapeControls);
-  }
-  return lines.join("");
+  if (!text.includes("\\")) return text;
+  const forms: string[] = [];
+  const plain = text.replace(WRITTEN, (written, escaped?: string) => {
+    const character: string = escaped ? JSON.parse(`"\\${escaped}"`) : written;
+    if (character.match(NEEDS_ESCAPE)) forms.push(written);
+    return character;
+  });
+  const checked = plain === text ? plain : await check(plain);
+  if (checked === plain) return text;
+  // Line breaks and quotes go back to how each was written, unless the guard has removed some.
+  let at = 0;
+  const restored = checked.replace(NEEDS_ESCAPE, () => forms[at++] ?? "");
+  return at === forms.length ? restored : checked;
 }
 
 const ESCAPE = /\\(?:u[\da-fA-F]{4}|.)/g;
@@ -106,13 +116,19 @@ const VALUE = /"[^"\\]*(?:\\.[^"\\]*)*"|\[[^"{}[\]:,]+\]|[^\s"{}[\]:,][^"{}[\]:,
 
 /** JSON is checked with its escapes spelt out, since `\n` or `\u00e5` would hide a word from a pattern. */
 export async function checkJsonText(json: string, check: Check): Promise<string> {
+  const checked = await checkSpeltJson(json, check);
+  // A string in it may be JSON itself.
+  return /\\\\[nrtu]/.test(checked) ? checkBehindEscapes(checked, check) : checked;
+}
+
+async function checkSpeltJson(json: string, check: Check): Promise<string> {
   const plain = json.replace(ESCAPE, (written) => JSON.parse(`"${written}"`).replace(/["\\]/, "\\$&"));
   const checked = await check(plain);
   if (checked === plain) return json;
   if (!/^\s*["[{]/.test(plain) || plain.trimStart()[0] !== checked.trimStart()[0]) return checked;
   // The escapes go back, and a mask that stands where a number stood gets quotes.
   const mended = checked.replace(VALUE, (value) => {
-    if (value.startsWith('"')) return escapeControls(value);
+    if (value.startsWith('"')) return value.replace(/\p{Cc}/gu, (each) => JSON.stringify(each).slice(1, -1));
     return isJson(value) ? value : JSON.stringify(value.trim());
   });
   return isJson(mended) ? mended : checked;
@@ -128,7 +144,7 @@ interface LeafOptions {
 export async function checkLeaves(value: unknown, check: Check, options: LeafOptions = {}): Promise<unknown> {
   const { stringsOnly, fields } = options;
   if (typeof value === "string" || (typeof value === "number" && !stringsOnly)) {
-    const checked = await check(String(value));
+    const checked = await checkText(String(value), check);
     return checked === String(value) ? value : checked;
   }
   if (!value || typeof value !== "object") return value;

@@ -4,12 +4,22 @@ import {
   type CallContext,
   checkOptions,
   demand,
+  type FileContent,
   type ModelCall,
   messageOf,
   type Plugin,
   SeleError,
 } from "../../kernel/index.ts";
-import { type Check, checkJsonText, checkLeaves, checkParts, checkUpload, type Upload } from "./content.ts";
+import {
+  type Check,
+  checkContent,
+  checkJsonText,
+  checkLeaves,
+  checkParts,
+  checkText,
+  checkUpload,
+  type Upload,
+} from "./content.ts";
 import { PIECE_ENDS } from "./pieces.ts";
 import { GuardedReply } from "./reply.ts";
 
@@ -75,13 +85,15 @@ export function guard(options: GuardOptions): Plugin {
           return input && checkLeaves(value, input(context), { fields: new Set(["title", "meta"]) });
         case "file":
           return input && checkUpload(value as Upload, input(context));
+        case "read":
+          return toolResult && checkContent(value as FileContent, toolResult(context));
         case "summary":
           return output?.(context)(value as string);
         case "step":
           // Code goes on from a step's value, so its keys, and its numbers such as times, must stay as they are.
           return toolResult && checkLeaves(value, toolResult(context), { stringsOnly: true });
         case "error":
-          return toolResult?.(context)(value as string);
+          return toolResult && checkText(value as string, toolResult(context));
         default:
           return toolResult && checkWhole(value, toolResult(context));
       }
@@ -92,7 +104,7 @@ export function guard(options: GuardOptions): Plugin {
 /** A value that may be large is checked as one text. If that is no longer JSON, the text takes its place. */
 async function checkWhole(value: unknown, check: Check): Promise<unknown> {
   if (value === undefined) return value;
-  if (typeof value === "string") return check(value);
+  if (typeof value === "string") return checkText(value, check);
   const text = await checkJsonText(JSON.stringify(value), check);
   try {
     return JSON.parse(text);

@@ -34,6 +34,22 @@ describe.skipIf(noChromium)("indexedDbStore in Chromium", () => {
     expect(outcomes).toEqual([[true, false], false, "store_error", [["a", ""]], true, [["b", "1"]]]);
   });
 
+  test("flushes the start of a call that may not be repeated before it runs, and nothing else", async () => {
+    const seen = await (await open()).evaluate(async () => {
+      const flushed = [];
+      const { transaction } = IDBDatabase.prototype;
+      IDBDatabase.prototype.transaction = function (...args) {
+        const opened = transaction.apply(this, args);
+        if (opened.durability === "strict")
+          opened.addEventListener("complete", () => flushed.push(app.log.effects));
+        return opened;
+      };
+      for (const name of ["ls", "effect", "ls", "effect"]) await app.thread.run(JSON.stringify([[name, {}]]));
+      return { flushed, effects: app.log.effects };
+    });
+    expect(seen).toEqual({ flushed: [0, 1], effects: 2 });
+  });
+
   test("a lock is seen by other tabs, and ends on release or with its tab", async () => {
     const [first, second] = [await open(), await open()];
     const held = () => second.evaluate(() => app.store.locks.held("t"));

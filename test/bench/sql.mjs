@@ -68,7 +68,7 @@ async function streaming(url) {
   });
   try {
     for (let round = 0; round < 10; round++) {
-      await sleep(2500 + round * 50);
+      await sleep(2100 + round * 50);
       await connect(runner.url).thread("t").run("Go.");
     }
     await sleep(1000);

@@ -121,6 +121,13 @@ describe("Postgres", () => {
     expect((await Promise.all([claim("a", "b"), claim("b", "a")])).sort()).toEqual([false, true]);
   });
 
+  test("works on a table that someone else made, whatever its collation", async () => {
+    const { client, table } = await open();
+    await client.query(`CREATE TABLE "${table}" (key text PRIMARY KEY, value text)`);
+    for (const { name, run } of storeChecks())
+      if (/order of code units|holds a thread/.test(name)) await run(postgresStore(client, { table }));
+  });
+
   test("keeps its table from the role that a hosted data API uses", async () => {
     const { client, table } = await open();
     await client.query(

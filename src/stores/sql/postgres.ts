@@ -5,7 +5,7 @@ import { checkOptions, demand } from "../../kernel/base/checks.ts";
 import { messageOf, SeleError } from "../../kernel/base/errors.ts";
 import type { Batch, Store } from "../../kernel/contracts/store.ts";
 import { sharing } from "../sharing/share.ts";
-import { placeholderOf, writeStatement } from "./postgres-write.ts";
+import { appendStatement, creation, placeholderOf, writeStatement } from "./postgres-statements.ts";
 import { decode, encode, entryOf, quotedTable, type Row, rangeOf, type SqlOptions } from "./table.ts";
 
 /** What Sele uses of a driver: pg's `Pool`, Neon's `neon()` or `Pool`, or PGlite. */
@@ -15,6 +15,8 @@ export interface PostgresClient {
 }
 
 const UNDEFINED_TABLE = "42P01";
+/** The procedure is missing or forbidden, as for a table that someone else made. */
+const NO_PROCEDURE = /^42(883|501)$/;
 /** A deadlock or a failure to serialise. The statement did nothing, and may be tried again. */
 const CONFLICT = /^40(001|P01)$/;
 const CONFLICT_ATTEMPTS = 20;
@@ -27,13 +29,6 @@ const RESTART = 5000;
 
 const codeOf = (error: unknown) => String((error as { code?: unknown } | undefined)?.code ?? "");
 const sleep = (time: number) => new Promise((resolve) => setTimeout(resolve, time));
-
-// Another instance may be making the table too. Supabase and Neon serve a table to the role "authenticated" over HTTP,
-// unless it has row security, which does not bind its owner.
-const creation = (table: string) => `DO $$ BEGIN
-  CREATE TABLE ${table} (key text COLLATE "C" PRIMARY KEY, value text);
-  IF to_regrole('authenticated') IS NOT NULL THEN ALTER TABLE ${table} ENABLE ROW LEVEL SECURITY; END IF;
-EXCEPTION WHEN duplicate_table OR duplicate_object OR unique_violation THEN NULL; END $$`;
 
 /**
  * Keeps threads in a Postgres table, which it makes at first use. Any number of instances may share it.
@@ -50,15 +45,16 @@ export function postgresStore(client: PostgresClient, options: SqlOptions = {}):
   const table = quotedTable(options.table ?? "sele");
   // pg ends the whole process when an idle connection breaks, unless someone listens.
   client.on?.("error", ignore);
+  let hasProcedure = true;
   let hasAnswered = false;
   let downSince: number | undefined;
 
-  async function query(text: string, values: unknown[]): Promise<Row[]> {
+  async function query<T = Row>(text: string, values: unknown[]): Promise<T[]> {
     for (let attempt = 1; ; attempt++) {
       try {
         const result = await client.query(text, values);
         [hasAnswered, downSince] = [true, undefined];
-        return (Array.isArray(result) ? result : result.rows) as Row[];
+        return (Array.isArray(result) ? result : result.rows) as T[];
       } catch (error) {
         const code = codeOf(error);
         if (code === UNDEFINED_TABLE && attempt === 1) await client.query(creation(table), []);
@@ -71,28 +67,45 @@ export function postgresStore(client: PostgresClient, options: SqlOptions = {}):
     }
   }
 
+  async function apply(batch: Batch): Promise<boolean> {
+    const append = hasProcedure ? appendStatement(table, batch) : undefined;
+    try {
+      const [row] = await query<{ applied: boolean }>(...(append ?? writeStatement(table, batch)));
+      return row?.applied === true;
+    } catch (error) {
+      if (!append || !NO_PROCEDURE.test(codeOf(error))) throw error;
+      hasProcedure = false;
+      return apply(batch);
+    }
+  }
+
   /** A write that is checked waits out a restart, since it may hold the only record of what a tool has done. */
-  async function write(batch: Batch): Promise<boolean> {
-    const statement = writeStatement(table, batch);
-    let inDoubt: unknown;
-    let rows: Row[] | undefined;
-    while (!rows) {
-      rows = await query(...statement).catch(async (error) => {
+  async function applyPatiently(batch: Batch): Promise<boolean> {
+    for (let inDoubt: unknown; ; await sleep(200)) {
+      let applied: boolean;
+      try {
+        applied = await apply(batch);
+      } catch (error) {
         const isRestart = downSince !== undefined && Date.now() < downSince + RESTART;
         if (!batch.expect || !isRestart || REFUSAL.test(codeOf(error))) throw error;
         if (!NOT_SENT.test(codeOf(error))) inDoubt = error;
-        return void (await sleep(200));
-      });
+        continue;
+      }
+      // The check may have failed because an earlier try was stored.
+      if (!applied && inDoubt) throw inDoubt;
+      return applied;
     }
-    // The check may have failed because the first try was stored.
-    if (!rows.length && inDoubt) throw inDoubt;
-    const placeholder = rows.length ? placeholderOf(batch) : undefined;
+  }
+
+  async function write(batch: Batch): Promise<boolean> {
+    const applied = await applyPatiently(batch).catch(fail);
+    const placeholder = applied ? placeholderOf(batch) : undefined;
     if (placeholder !== undefined) {
       await query(`DELETE FROM ${table} WHERE key = $1 AND value IS NULL`, [encode(placeholder)]).catch(
         ignore,
       );
     }
-    return rows.length > 0;
+    return applied;
   }
 
   function fail(cause: unknown): never {
@@ -115,7 +128,7 @@ export function postgresStore(client: PostgresClient, options: SqlOptions = {}):
       );
       return rows.map(entryOf);
     },
-    write: (batch) => write(batch).catch(fail),
+    write,
   };
   return { ...entries, ...sharing(entries, options) };
 }

@@ -35,11 +35,11 @@ export function rangeOf(prefix: string, after?: string): [from: string, below: s
   return [from, `${encode(prefix)}\x80`];
 }
 
-/** A name cannot be a parameter, so it is checked and quoted. Postgres would cut one that is longer than this. */
+/** A name cannot be a parameter, so it is checked and quoted. Postgres cuts names at 63, and one gets "_append". */
 export function quotedTable(name: string): string {
   demand(
-    typeof name === "string" && /^([\w-]{1,63}\.)?[\w-]{1,63}$/.test(name),
-    'table must be a name of up to 63 letters, digits, "_" and "-", with or without a schema, as in "app.threads".',
+    typeof name === "string" && /^([\w-]{1,63}\.)?[\w-]{1,56}$/.test(name),
+    'table must be a name of up to 56 letters, digits, "_" and "-", with or without a schema, as in "app.threads".',
   );
   return `"${name.replace(".", '"."')}"`;
 }

@@ -1,11 +1,7 @@
 // What only Sele has: the journal and the files.
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { runnerImport } from "vite";
 import { scriptedModel } from "../../dist/entries/testing.js";
 import { createAgent, memoryStore } from "../../dist/index.js";
+import { inChromium } from "./browser.mjs";
 import { loopAgent } from "./peers/sele.mjs";
 import { figure, median, table, time } from "./report.mjs";
 import { RESULT } from "./workload.mjs";
@@ -53,44 +49,29 @@ async function grep(files) {
   return rows;
 }
 
-async function indexedDb() {
-  const { module: support } = await runnerImport(
-    fileURLToPath(new URL("../support/chromium.ts", import.meta.url)),
-  );
-  if (support.noChromium) return [];
-  const profile = await mkdtemp(join(tmpdir(), "sele-bench-"));
-  const site = await support.serveEntry(new URL("page.mjs", import.meta.url));
-  const browser = await support.launchProfile(profile);
-  try {
-    const page = await browser.newPage();
-    await page.goto(site.url);
-    const rows = [];
-    for (const steps of [1000, 10_000]) {
-      const { run, open } = await page.evaluate((steps) => window.app.measure(steps), steps);
-      rows.push([`Time per step on IndexedDB, over ${count(steps)} steps`, figure(run / steps, "ms")]);
-      rows.push([`Opening ${count(steps)} steps from IndexedDB`, figure(open, "ms")]);
-    }
-    const runs = [];
-    for (let run = 0; run < 5; run++)
-      runs.push(await page.evaluate((name) => window.app.againstFloor(2000, name), `floor-${run}`));
-    rows.push(["Three bare IndexedDB writes", figure(median(runs.map(({ floor }) => floor)), "ms")]);
-    rows.push([
-      "A step on IndexedDB, against those writes",
-      figure(median(runs.map(({ ratio }) => ratio)), "×"),
-    ]);
-    return rows;
-  } finally {
-    await browser.close();
-    await site.close();
-    await rm(profile, { recursive: true });
+async function indexedDb(page) {
+  const rows = [];
+  for (const steps of [1000, 10_000]) {
+    const { run, open } = await page.evaluate((steps) => window.app.measure(steps), steps);
+    rows.push([`Time per step on IndexedDB, over ${count(steps)} steps`, figure(run / steps, "ms")]);
+    rows.push([`Opening ${count(steps)} steps from IndexedDB`, figure(open, "ms")]);
   }
+  const runs = [];
+  for (let run = 0; run < 5; run++)
+    runs.push(await page.evaluate((name) => window.app.againstFloor(2000, name), `floor-${run}`));
+  rows.push(["Three bare IndexedDB writes", figure(median(runs.map(({ floor }) => floor)), "ms")]);
+  rows.push([
+    "A step on IndexedDB, against those writes",
+    figure(median(runs.map(({ ratio }) => ratio)), "×"),
+  ]);
+  return rows;
 }
 
 export async function own() {
   const rows = [
     await journal(1000),
     await journal(10_000),
-    await indexedDb(),
+    (await inChromium("page.mjs", indexedDb)) ?? [],
     await grep(1000),
     await grep(10_000),
   ];

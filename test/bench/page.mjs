@@ -19,7 +19,7 @@ export async function measure(steps) {
 const RECORDS = ["r".repeat(400), "s".repeat(150), RESULT + "t".repeat(150)];
 const TURN = 20;
 
-/** A step against the least that it could cost: three transactions of one `put`, at the same, default, durability. */
+/** A step against the least that it could cost: three transactions of one `put`. Neither side flushes. */
 export async function againstFloor(steps, name) {
   const bare = createStore(`${name}-bare`, "bare");
   let floor = 0;
@@ -31,7 +31,10 @@ export async function againstFloor(steps, name) {
       await set(String(index).padStart(11, "0"), RECORDS[index % 3], bare);
     floor += performance.now() - started;
   }
-  const thread = loopAgent(steps, indexedDbStore(name), writeBare).agent.thread("bench");
+  const thread = loopAgent(steps, indexedDbStore(name), {
+    beforeStep: writeBare,
+    idempotent: true,
+  }).agent.thread("bench");
   const both = await time(() => thread.run("Go."), { rounds: 1 });
   return { floor: floor / steps, ratio: (both - floor) / floor };
 }

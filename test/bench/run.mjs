@@ -1,7 +1,9 @@
-// npm run bench [-- compare | own | long | edge | code | sql]
+// npm run bench [-- size | durable | compare | own | long | edge | code | sql]
 import { cpus } from "node:os";
 
 const PARTS = {
+  size: async () => (await import("./size.mjs")).size(),
+  durable: async () => (await import("./durable.mjs")).durable(),
   compare: async () => (await import("./compare.mjs")).compare(),
   own: async () => (await import("./own.mjs")).own(),
   long: async () => (await import("./long.mjs")).long(),

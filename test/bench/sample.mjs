@@ -13,7 +13,9 @@ async function timed(work) {
 
 async function warmUp(prepare) {
   for (const until = performance.now() + WARM_UP_MS; performance.now() < until; ) {
-    await prepare(measure === "loop" ? 100 : 2000, variant).run();
+    const job = await prepare(measure === "loop" ? 100 : 2000, variant);
+    await job.run();
+    await job.close?.();
     await new Promise(setImmediate);
   }
 }
@@ -28,8 +30,9 @@ async function sample() {
   const isFirst = !isWarm;
   if (isFirst) await warmUp(prepare);
   isWarm = true;
-  const job = prepare(Number(size), variant);
+  const job = await prepare(Number(size), variant);
   const { ms, value } = await timed(job.run);
+  await job.close?.();
   if (value !== Number(size)) throw new Error(`${peer} did ${value} of ${size}.`);
   return { ms, stored: isFirst ? await job.stored?.() : undefined };
 }

@@ -2,7 +2,7 @@
 import { createAgent, memoryStore, tool } from "../../../dist/index.js";
 import { RESULT, TOOL, words } from "../workload.mjs";
 
-export function loopAgent(steps, store, beforeStep) {
+export function loopAgent(steps, store, { beforeStep, idempotent } = {}) {
   const counts = { steps: 0, calls: 0 };
   const model = {
     id: "scripted",
@@ -14,14 +14,13 @@ export function loopAgent(steps, store, beforeStep) {
     },
   };
   const { name, description, schema } = TOOL;
-  const lookup = tool({ name, description, input: schema, run: () => ++counts.calls && RESULT });
+  const lookup = tool({ name, description, input: schema, idempotent, run: () => ++counts.calls && RESULT });
   const off = { limits: { maxSteps: Infinity }, compaction: { summarizeAt: Infinity } };
   return { agent: createAgent({ model, tools: [lookup], store, ...off }), counts };
 }
 
-export function loop(steps, variant) {
-  const store = memoryStore();
-  const { agent, counts } = loopAgent(steps, store);
+export function loop(steps, variant, store = memoryStore()) {
+  const { agent, counts } = loopAgent(steps, store, { idempotent: variant === "idempotent" });
   const thread = agent.thread("bench");
   if (variant === "subscriber") thread.subscribe((state) => state.usage.modelCalls);
   return {

@@ -5,6 +5,6 @@ import { messageOf, SeleError } from "../kernel/index.ts";
 /** Waits for an `import()`. If that fails, so does the run, and a resume imports it again. */
 export const loaded = <Module>(importing: Promise<Module>): Promise<Module> =>
   importing.catch((cause) => {
-    const message = `A part of Sele did not load: ${messageOf(cause)}. Reload the page, then resume.`;
+    const message = `A part of Sele did not load: ${messageOf(cause)}. Resume, or reload the page and resume.`;
     throw new SeleError("load_failed", message, { cause });
   });

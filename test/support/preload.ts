@@ -1,5 +1,5 @@
 // A fake clock does not wait for an `import()`, so what the standard plugins load on demand is loaded before any test.
-// test/package/chunks.test.ts covers the loading itself.
+// test/runtimes/browser/chunks.test.ts covers the loading itself.
 import "../../src/plugins/compaction/summarize.ts";
 import "../../src/plugins/files/search-tools.ts";
 import "../../src/plugins/json-schema/validator.ts";

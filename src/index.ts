@@ -70,6 +70,7 @@ export type {
 } from "./kernel/index.ts";
 export { memoryStore, reAct, SeleError, ToolError, textOf, tool } from "./kernel/index.ts";
 export { type FallbackOptions, fallback } from "./models/fallback.ts";
+export { type ThrottleOptions, throttle } from "./models/throttle.ts";
 export type { AgentOptions } from "./options.ts";
 export { askUser } from "./plugins/ask-user.ts";
 export type { CompactionOptions } from "./plugins/compaction/plugin.ts";

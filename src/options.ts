@@ -47,4 +47,6 @@ export interface AgentOptions<S extends Schema = Schema, T extends Tool = Tool>
   /** `false` leaves out all the built-in tools, or one of them; an object rewords one. */
   builtins?: boolean | Partial<Record<BuiltinName, boolean | { description: string }>>;
   prompts?: Prompts;
+  /** The zone in which the model is told the date and time, such as `Europe/Oslo`. By default, the host's. */
+  timeZone?: string;
 }

@@ -9,6 +9,7 @@ import type { Infer, Schema } from "./kernel/contracts/schema.ts";
 import type { Tool } from "./kernel/contracts/tool.ts";
 import { CORE_OPTIONS } from "./kernel/run/setup.ts";
 import type { AgentOptions, BuiltinName } from "./options.ts";
+import { clock } from "./plugins/clock.ts";
 import { compaction } from "./plugins/compaction/plugin.ts";
 import { files } from "./plugins/files/plugin.ts";
 import { jsonSchema } from "./plugins/json-schema/plugin.ts";
@@ -45,6 +46,7 @@ export function coreOptions<S extends Schema, T extends Tool>(
     "compaction",
     "builtins",
     "prompts",
+    "timeZone",
   ]);
   const {
     subagents: declared,
@@ -53,6 +55,7 @@ export function coreOptions<S extends Schema, T extends Tool>(
     compaction: sizes,
     builtins,
     prompts: reworded,
+    timeZone,
     plugins = [],
     ...core
   } = options;
@@ -71,6 +74,8 @@ export function coreOptions<S extends Schema, T extends Tool>(
     compaction({ prompt: prompts.summary, ...sizes }),
     jsonSchema(),
     recovery(),
+    // After compaction, whose summary may take the last note of the time away.
+    clock({ timeZone }),
   ];
   // A plugin of the user's takes the place of a standard one with its name.
   const all = new Map(

@@ -1,3 +1,4 @@
+export { type ClockOptions, clock } from "../plugins/clock.ts";
 export { type CompactionOptions, compaction } from "../plugins/compaction/plugin.ts";
 export { type FilesOptions, files } from "../plugins/files/plugin.ts";
 export { type Guard, type GuardOptions, guard } from "../plugins/guard/plugin.ts";

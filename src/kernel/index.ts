@@ -3,6 +3,7 @@
 export { fromBase64, toBase64 } from "./base/bytes.ts";
 export { checkOptions, checkStrategy, demand } from "./base/checks.ts";
 export { type ErrorCode, messageOf, SeleError } from "./base/errors.ts";
+export { parseExactJson } from "./base/json.ts";
 export type { Agent } from "./contracts/agent.ts";
 export type {
   ContextSize,
@@ -33,6 +34,7 @@ export type {
   Message,
   Model,
   ModelRequest,
+  OnDelta,
   Part,
   Price,
   Reply,

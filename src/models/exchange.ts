@@ -1,7 +1,7 @@
 // One attempt at a streamed reply: sending, reading its events, and noticing silence.
 import { createParser } from "eventsource-parser";
 import { messageOf, SeleError } from "../kernel/base/errors.ts";
-import type { Delta, Reply } from "../kernel/contracts/model.ts";
+import type { OnDelta, Reply, Usage } from "../kernel/contracts/model.ts";
 import type { Connection } from "./connection.ts";
 import { networkFailure, quote, serverFailure } from "./failures.ts";
 import { isObject, type JsonObject, parseJson } from "./json.ts";
@@ -13,6 +13,8 @@ export interface ReplyReader {
   read(event: JsonObject): boolean;
   /** `ended` is false if the stream just stopped. Gives nothing if the reply is then incomplete. */
   finish(ended: boolean): Reply | undefined;
+  /** The tokens that the server has reported so far. */
+  usage(): Usage | undefined;
 }
 
 type Send = (signal: AbortSignal) => Promise<Response>;
@@ -23,18 +25,34 @@ export const LONGEST_TIMER = 2 ** 31 - 1;
 type Patience = Pick<Connection, "model" | "idleTimeout">;
 
 /** One attempt at a reply that comes as server-sent events. */
-export function exchange(
+export async function exchange(
   connection: Connection,
   signal: AbortSignal,
   send: Send,
-  readReply: (onDelta: (delta: Delta) => void) => ReplyReader,
-  onDelta: (delta: Delta) => void,
+  readReply: (onDelta: OnDelta) => ReplyReader,
+  onDelta: OnDelta,
 ): Promise<Reply> {
-  const attempt = (show: (delta: Delta) => void) =>
-    watched(connection, signal, (inner, alive) => receive(connection, inner, send, readReply(show), alive));
-  return withThinkTags(onDelta, attempt).catch((error) => {
+  let reader: ReplyReader | undefined;
+  function discard(): void {
+    const usage = reader?.usage();
+    reader = undefined;
+    if (usage) onDelta({ type: "usage", usage });
+  }
+  // The kernel does not wait for an attempt that it has aborted, so its tokens are reported at once.
+  signal.addEventListener("abort", discard);
+  try {
+    return await withThinkTags(onDelta, (show) =>
+      watched(connection, signal, (inner, alive) => {
+        reader = readReply(show);
+        return receive(connection, inner, send, reader, alive);
+      }),
+    );
+  } catch (error) {
+    discard();
     throw signal.aborted || error instanceof SeleError ? error : notAReply(connection, messageOf(error));
-  });
+  } finally {
+    signal.removeEventListener("abort", discard);
+  }
 }
 
 /** Ends on abort, or when `work` has not called `alive` for too long, even if it ignores its signal. */

@@ -8,6 +8,8 @@ export interface ServerError {
   status?: number;
   headers?: Headers;
   body: unknown;
+  /** What an SDK says of trying again, if it knows better than the status. */
+  retryable?: boolean;
 }
 
 /** Known wordings only save requests: a refusal in other words is still `rejected`. */
@@ -41,7 +43,7 @@ export function quote({ secrets }: Pick<Connection, "secrets">, text: string): s
 
 export function serverFailure(
   connection: Pick<Connection, "model" | "secrets">,
-  { status, headers, body }: ServerError,
+  { status, headers, body, retryable: advised }: ServerError,
 ): SeleError {
   const error = unwrap(body);
   const whole = JSON.stringify(error);
@@ -55,9 +57,13 @@ export function serverFailure(
     code,
     `${connection.model} failed${status ? ` (${status})` : ""}: ${said}. ${remedy}`,
     {
-      retryable: advice ? advice === "true" : retryable,
+      retryable: advice ? advice === "true" : !NO_CREDIT.test(whole) && (advised ?? retryable),
       retryAfter: retryAfter(headers, whole),
       rejected,
+      // Raw JSON or a web page would tell a person nothing.
+      reason: /^\s*([{[<]|$)/.test(String(error.message ?? ""))
+        ? undefined
+        : quote(connection, String(error.message)),
       // Never the original, which may hold the key.
       cause: Object.assign(new Error(said), { status, requestId: headers?.get("request-id") ?? undefined }),
     },
@@ -68,7 +74,7 @@ export function serverFailure(
 function unwrap(body: unknown): JsonObject {
   if (Array.isArray(body)) return unwrap(body[0]);
   if (!isObject(body)) return { message: String(body ?? "") };
-  const inner = body.error ?? body.errors;
+  const inner = body.error ?? body.errors ?? Object(body.response).error;
   return inner ? unwrap(inner) : body;
 }
 
@@ -101,6 +107,9 @@ function diagnose(status: number, error: string): Diagnosis {
     const remedy = "Send less, or set `contextWindow` so that compaction starts in time.";
     return { code: "context_overflow", rejected: true, remedy };
   }
+  // The history refers to something that the server stored, and has since dropped.
+  if (status === 404 && /\bitem\b|"param":"input/i.test(error))
+    return { code: "model_error", rejected: true, remedy: "Do not have the provider `store` replies." };
   if (status === 404 || status === 405)
     return { code: "model_error", remedy: "Check `model` and `baseURL`." };
   if (status === 408 || status === 409 || status >= 500) {
@@ -136,3 +145,11 @@ export function networkFailure(connection: Connection, error: unknown, started: 
       "In a browser, the server must also allow this page's origin (CORS).";
   return new SeleError("model_unreachable", message, { retryable: true, cause: new Error(said) });
 }
+
+/** One of the provider's own tools waits for an answer that no adapter can give. */
+export const unanswerable = (model: string, what: string): SeleError =>
+  new SeleError(
+    "invalid_config",
+    `${model} is waiting for an answer to its ${what}, which Sele cannot give, so that call did not run. ` +
+      'Give the agent that tool itself, with mcpTools() and `interruptOn` for an MCP server, or set require_approval: "never".',
+  );

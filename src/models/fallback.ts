@@ -1,7 +1,7 @@
 // Several models as one, for when the first is down or declines.
 import { misconfigured } from "../kernel/base/checks.ts";
 import { coded, SeleError } from "../kernel/base/errors.ts";
-import type { Model } from "../kernel/contracts/model.ts";
+import type { Model, OnDelta, Reply } from "../kernel/contracts/model.ts";
 
 export interface FallbackOptions {
   /** Asks the next model when one declines to answer, too. */
@@ -35,14 +35,22 @@ export function fallback(...given: (Model | FallbackOptions)[]): Model {
       const errors: SeleError[] = [];
       for (const model of models) {
         if (errors.length > 0) onDelta({ type: "reset" });
+        const named = <T extends Pick<Reply, "model" | "price">>(spent: T): T => ({
+          ...spent,
+          model: spent.model ?? model.id,
+          price: spent.price ?? model.price,
+        });
+        const show: OnDelta = (delta) => onDelta(delta.type === "usage" ? named(delta) : delta);
         try {
-          const reply = await model.generate(request, onDelta);
+          const reply = await model.generate(request, show);
           if (reply.stop === "refusal" && options.onRefusal && errors.length < models.length - 1) {
+            const { usage, model: name, price } = reply;
+            if (usage) show({ type: "usage", usage, model: name, price });
             throw new SeleError("model_refused", reply.refusal ?? `${model.id} declined.`, {
               rejected: true,
             });
           }
-          return { ...reply, model: reply.model ?? model.id, price: reply.price ?? model.price };
+          return named(reply);
         } catch (thrown) {
           if (request.signal.aborted) throw thrown;
           const error = coded(thrown, "model_error", `${model.id} failed`);
@@ -61,11 +69,12 @@ function combine(errors: SeleError[]): SeleError {
   const [soonest] = errors
     .filter((error) => error.retryable)
     .sort((a, b) => (a.retryAfter ?? 0) - (b.retryAfter ?? 0));
-  const { code, retryable, retryAfter } = soonest ?? (errors[0] as SeleError);
+  const { code, retryable, retryAfter, reason } = soonest ?? (errors[0] as SeleError);
   const reasons = errors.map((error, index) => `(${index + 1}) ${error.message}`).join(" ");
   return new SeleError(code, `Every model failed. ${reasons}`, {
     retryable,
     retryAfter,
+    reason,
     rejected: errors.some((error) => error.rejected),
     cause: new AggregateError(errors),
   });

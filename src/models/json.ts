@@ -1,4 +1,6 @@
 // Helpers for JSON that comes from a server or goes to one.
+import { parseExactJson } from "../kernel/base/json.ts";
+
 export type JsonObject = Record<string, unknown>;
 
 export const isObject = (value: unknown): value is JsonObject =>
@@ -7,7 +9,7 @@ export const isObject = (value: unknown): value is JsonObject =>
 /** `undefined` if `text` is not JSON. */
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseExactJson(text);
   } catch {
     return undefined;
   }

@@ -11,6 +11,17 @@ export const issued = (issuer: string, data: JsonObject): { provider?: unknown }
 export const ownData = (issuer: string, { provider }: Part): JsonObject | undefined =>
   isObject(provider) && provider.issuer === issuer ? (provider.data as JsonObject) : undefined;
 
+/** The provider data of this `type` in the latest reply. */
+export const lastKept = (
+  messages: readonly Message[],
+  issuer: string,
+  type: string,
+): JsonObject | undefined =>
+  messages
+    .findLast(({ role }) => role === "assistant")
+    ?.content.map((part) => ownData(issuer, part))
+    .find((data) => data?.type === type);
+
 /**
  * A piece of a call's input. `id` and `index` are not enumerable, so code that compares or prints whole deltas gets
  * the three fields that it was written for.

@@ -1,10 +1,8 @@
 // Many open models write their reasoning into the answer, between <think> and </think>. This takes it out again.
-import type { Delta, Part, Reply } from "../kernel/contracts/model.ts";
+import type { OnDelta, Part, Reply } from "../kernel/contracts/model.ts";
 
 const OPEN = "<think>";
 const CLOSE = "</think>";
-
-type OnDelta = (delta: Delta) => void;
 
 /** Runs `generate`, and turns tagged text into reasoning, both as it streams and in the reply. */
 export async function withThinkTags(

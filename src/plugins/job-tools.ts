@@ -1,9 +1,10 @@
 // Tools with which a model sets itself a reminder, and looks after its background jobs.
 
 import type { Tool } from "../kernel/index.ts";
+import { readTime, zoneNamed } from "./local-time.ts";
 import { object, simpleSchema, string } from "./simple-schema.ts";
 
-type SetReminder = Tool<{ minutes: number; note: string }, "set_reminder">;
+type SetReminder = Tool<{ minutes?: number; at?: string; note: string }, "set_reminder">;
 type ListJobs = Tool<Record<string, never>, "list_jobs">;
 type CancelJob = Tool<{ id: string }, "cancel_job">;
 
@@ -19,12 +20,27 @@ export function jobTools(): [SetReminder, ListJobs, CancelJob] {
   const setReminder: SetReminder = {
     name: "set_reminder",
     description:
-      "Be woken with a note after some minutes (a day is 1440). The conversation goes on meanwhile.",
-    input: simpleSchema(object({ minutes: { type: "number", minimum: 0 }, note: string })),
+      'Be woken with a note, after some minutes or at a local time such as "2027-03-01 09:00". The conversation goes on meanwhile.',
+    input: simpleSchema(object({ note: string }, { minutes: { type: "number", minimum: 0 }, at: string })),
+    normalize(input) {
+      const { minutes, at } = input;
+      if (at ? minutes : minutes === undefined) throw new Error("Give either minutes or at.");
+      if (at && Number.isNaN(readTime(at, zoneNamed("UTC"), 0)))
+        throw new Error(
+          'at must be a date and time such as "2027-03-01 09:00", or a time of day such as "21:30".',
+        );
+      return input;
+    },
     background: true,
     undoable: true,
-    async steps({ minutes, note }, scope) {
-      await scope.sleep(minutes * MINUTE);
+    async steps({ minutes = 0, at, note }, scope, { timeZone }) {
+      if (at) {
+        const zone = zoneNamed(timeZone);
+        const now = await scope.step("now", () => Date.now());
+        const due = readTime(at, zone, now);
+        if (due < now - MINUTE) throw new Error(`${at} has passed. It is now ${zone.show(now)}.`);
+        await scope.sleep(Math.max(0, due - Date.now()));
+      } else await scope.sleep(minutes * MINUTE);
       return `Your reminder: ${note}`;
     },
   };

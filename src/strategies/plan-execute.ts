@@ -12,6 +12,7 @@ import {
   type ToolSpec,
 } from "../kernel/index.ts";
 import { flawIn, runGraph, stepTools } from "./graph.ts";
+import { planMender } from "./plan-form.ts";
 import { bullets, checkCounts, lines, objectOf, setback, withPrompts } from "./shared.ts";
 
 export interface PlanExecuteOptions {
@@ -72,10 +73,11 @@ export function planExecute(options: PlanExecuteOptions = {}): Strategy {
   /** Asks the planner for the steps that remain, until a person, if one is to be asked, agrees. */
   async function makePlan(scope: Scope, past: PlanStep[], finished: PlanStep[]): Promise<PlanStep[]> {
     const check = (plan: unknown) => flawIn((plan as Plan).steps, finished);
+    const mend = planMender("dependsOn", String);
     let prompt = prompts.plan(stepTools(scope));
     if (past.length) prompt += `\n\n${prompts.replan(past)}`;
     for (;;) {
-      const draft = (await scope.ask(prompt, { history: true, output: PLAN, check })) as Plan;
+      const draft = (await scope.ask(prompt, { history: true, output: PLAN, check, mend })) as Plan;
       if (!checkpoint) return pending(draft);
 
       await show(scope, [...finished, ...pending(draft)]);

@@ -10,6 +10,7 @@ import {
   type ToolSpec,
 } from "../kernel/index.ts";
 import { flawIn, runGraph, stepTools } from "./graph.ts";
+import { planMender } from "./plan-form.ts";
 import { bullets, lines, objectOf, setback, withPrompts } from "./shared.ts";
 import { asText, substitute, variablesIn } from "./variables.ts";
 
@@ -50,7 +51,8 @@ export function rewoo(options: RewooOptions = {}): Strategy {
       const tools = [...stepTools(scope), ...(hasTool(scope, ASK_MODEL.name) ? [] : [ASK_MODEL])];
       const check = (plan: unknown) => flawIn(stepsOf(plan as Plan));
       const output = planSchema(tools);
-      const plan = await scope.ask(prompts.plan(tools), { history: true, output, check, repairs: 1 });
+      const mend = planMender("after", (number) => `#E${number}`);
+      const plan = await scope.ask(prompts.plan(tools), { history: true, output, check, mend, repairs: 1 });
       const steps = stepsOf(plan as Plan);
       await scope.emit({ type: "plan", steps: steps.map(({ tool: _, input: __, ...shown }) => shown) });
 

@@ -1,5 +1,7 @@
 // The variables in a ReWOO plan, which stand for earlier steps' results.
 
+import { parseExactJson } from "../kernel/index.ts";
+
 // `#E1`, perhaps with fields, as in `#E1.items[0].id`. It matches neither `#E10` in part nor a colour such as `#E10000`.
 const VARIABLE = /(#E\d{1,3})(?![a-zA-Z\d])((?:\.\w+|\[\d+\])*)/g;
 
@@ -39,7 +41,7 @@ function lookUp(values: ReadonlyMap<string, unknown>, name: string, fields: stri
 /** Many tools, and the model, give their JSON as text. */
 function parsed(value: unknown): unknown {
   try {
-    return JSON.parse(String(value));
+    return parseExactJson(String(value));
   } catch {
     return undefined;
   }

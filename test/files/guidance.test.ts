@@ -3,6 +3,7 @@
 import { createAgent, memoryStore, storeFiles } from "sele";
 import { scriptedModel } from "sele/testing";
 import { describe, expect, test } from "vitest";
+import { noClock } from "../support/kit.ts";
 import { edit, openDesk, textOf } from "./desk.ts";
 
 async function deskWith(files) {
@@ -125,6 +126,7 @@ describe("the list of files", () => {
     const options = {
       store: memoryStore(),
       system: "Be brief.",
+      plugins: [noClock],
       compaction: { summarizeAt: 900, keepMessages: 1 },
     };
     const { model, thread, sent } = open(options);
@@ -160,6 +162,7 @@ describe("the list of files", () => {
   test("is bounded, and names a mount without listing it", async () => {
     const list = () => Promise.reject(new Error("Too far away."));
     const { model, thread } = open({
+      plugins: [noClock],
       mounts: { "/far/": { ...storeFiles(memoryStore(), "far"), list, forOwner: undefined } },
     });
     for (let index = 100; index < 300; index++) await thread.files.write(`/file-${index}.txt`, "");

@@ -73,5 +73,7 @@ test("a long thread has its attachment and its edit, and reads the same from its
     expect(await thread.files.read("/big.txt")).toBe(`${"line\n".repeat(3400)}new`);
     expect((await thread.run("Go on.")).text).toBe("re: Go on.");
   }
-  expect(fromSnapshot.model.requests.at(-1).messages).toEqual(whole.model.requests.at(-1).messages);
+  // The second last message tells the time.
+  const sent = ({ model }) => model.requests.at(-1).messages.toSpliced(-2, 1);
+  expect(sent(fromSnapshot)).toEqual(sent(whole));
 });

@@ -12,6 +12,7 @@ import {
   lastText,
   never,
   next,
+  noClock,
   simple,
 } from "../support/kit.ts";
 
@@ -377,14 +378,18 @@ describe("configuration", () => {
   test("built-in tools and prompts can be left out, reworded or replaced", async () => {
     const model = scriptedModel([calls(call("ls")), "Done.", "Bare."]);
     const builtins = { grep: false, glob: { description: "Mine." } };
-    await createAgent({ model, builtins, tools: [simple("ls", () => "own")], prompts: { tools: "Go." } }).run(
-      "Go.",
-    );
+    await createAgent({
+      model,
+      builtins,
+      tools: [simple("ls", () => "own")],
+      prompts: { tools: "Go." },
+      plugins: [noClock],
+    }).run("Go.");
     const { tools, system } = model.requests[0];
     expect(tools.map(({ name }) => name)).not.toContain("grep");
     expect(tools.find(({ name }) => name === "glob").description).toBe("Mine.");
     expect([system, lastResults(model)[0].text]).toEqual(["Go.", "own"]);
-    await createAgent({ model, builtins: false }).run("Go.");
+    await createAgent({ model, builtins: false, plugins: [noClock] }).run("Go.");
     expect(model.requests[2]).toMatchObject({ system: "", tools: [] });
   });
 

@@ -73,12 +73,18 @@ export const fakeAiSdk = faked(({ model, apiKey, baseURL, fetch, ...options }) =
   aiSdk(createOpenAICompatible({ name: "local", apiKey, baseURL, fetch })(model), options),
 );
 
+/** How the blocks start whose content comes in a delta. */
+const EMPTY = { text: { text: "" }, compaction: { content: null } };
+
 /** A stream of the Messages API with these whole blocks. */
 export const claudeSays = (blocks, stop_reason = "end_turn", { usage = {}, ...delta } = {}) =>
   sse(
     { type: "message_start", message: { id: "msg_1", usage: { input_tokens: 100 } } },
-    ...blocks.flatMap((content_block, index) => [
-      { type: "content_block_start", index, content_block },
+    ...blocks.flatMap((block, index) => [
+      { type: "content_block_start", index, content_block: { ...block, ...EMPTY[block.type] } },
+      ...(EMPTY[block.type]
+        ? [{ type: "content_block_delta", index, delta: { ...block, type: `${block.type}_delta` } }]
+        : []),
       { type: "content_block_stop", index },
     ]),
     { type: "message_delta", delta: { stop_reason, ...delta }, usage: { output_tokens: 10, ...usage } },

@@ -2,7 +2,7 @@ import { createAgent, planExecute, rewoo, textOf } from "sele";
 import { smallModel } from "sele/plugins";
 import { scriptedModel } from "sele/testing";
 import { describe, expect, test } from "vitest";
-import { call, calls, expectSendable, lastText, simple } from "../support/kit.ts";
+import { call, calls, expectSendable, lastText, noClock, simple } from "../support/kit.ts";
 
 const ASKED = "How heavy is ship S1?";
 const getShip = simple("get_ship", ({ ship_id }) => ({ ship_id, tons: 90 }), {
@@ -91,11 +91,13 @@ describe("rewoo", () => {
   ])("is left alone when %s", async (_, strategy, parts) => {
     const plain = [JSON.stringify({ steps: [LOOK_UP] }), "90 tons."];
     const sent = async (plugins) =>
-      (await attempt(strategy, plain, plugins)).requests.map(({ system, messages, output }) => ({
-        system,
-        messages,
-        output,
-      }));
+      (await attempt(strategy, plain, [noClock, ...plugins])).requests.map(
+        ({ system, messages, output }) => ({
+          system,
+          messages,
+          output,
+        }),
+      );
     expect(await sent([smallModel(parts)])).toEqual(await sent([]));
   });
 });

@@ -4,7 +4,7 @@ import { createAgent as createCore } from "sele/core";
 import { files, guard, smallModel, toolSearch } from "sele/plugins";
 import { scriptedModel } from "sele/testing";
 import { describe, expect, test, vi } from "vitest";
-import { approve, call, calls, dump, expectSendable, resultsIn, simple } from "../support/kit.ts";
+import { approve, call, calls, dump, expectSendable, noClock, resultsIn, simple } from "../support/kit.ts";
 
 const SETTINGS = { "/conf/mail.ini": "host = relay\n  retries = 2\nsecure = no\n" };
 const TRIPS = {
@@ -81,7 +81,7 @@ describe("the request", () => {
       const { model } = await attempt("Change mail.ini.", script, { given: SETTINGS, ...options });
       return model.requests.map(({ system, tools, messages }) => ({ system, tools, messages }));
     };
-    expect(await sent({ parts })).toEqual(await sent({ plugins: [] }));
+    expect(await sent({ plugins: [noClock, smallModel(parts)] })).toEqual(await sent({ plugins: [noClock] }));
   });
 
   test("is left alone for an agent with no tools", async () => {

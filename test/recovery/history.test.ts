@@ -294,7 +294,10 @@ describe("a thread can always go on", () => {
         .run("Hello.")
         .catch(() => {});
       dead = faulty.dead;
-      expect(model.requests.length).toBeLessThanOrEqual(bad.length === 1 ? 18 : 31);
+      const different = new Set(model.requests.map(sent)).size;
+      expect(different).toBeLessThanOrEqual(bad.length === 1 ? 18 : 31);
+      // Each refusal is sent twice, after 20 requests that show the first one to be lasting.
+      expect(model.requests.length).toBeLessThanOrEqual(20 + 2 * different);
 
       const thread = open(store);
       await thread.load();

@@ -153,7 +153,7 @@ describe("arguments", () => {
     expect(got).toEqual({ value: wanted, n: 7 });
   });
 
-  test.each(["", "7 apples", "true", "12345678901234567890"])("%j is no number", async (n) => {
+  test.each(["", "7 apples", "true", "1e3x"])("%j is no number", async (n) => {
     expect((await callWith(object({ n: { type: "number" } }), { n })).told).toBe("n must be of type number");
   });
 

@@ -1,12 +1,13 @@
 import { direct } from "sele";
 import { expect, test } from "vitest";
 import * as z from "zod";
+import { noClock } from "../support/kit.ts";
 import { start } from "./kit.ts";
 
 const output = z.object({ stars: z.number() });
 
 test("makes one call, with no tools and nothing added", async () => {
-  const { model, thread } = start(direct(), { task: "Hei." }, { system: "Translate." });
+  const { model, thread } = start(direct(), { task: "Hei." }, { system: "Translate.", plugins: [noClock] });
   expect(await thread.run("Hello.")).toMatchObject({ status: "done", text: "Hei." });
   expect(model.requests).toMatchObject([{ system: "Translate.", tools: [], messages: [{ role: "user" }] }]);
 });

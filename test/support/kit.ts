@@ -67,3 +67,6 @@ export function expectSendable({ messages }: ModelRequest) {
   expect(bad).toEqual([]);
   expect(messages.filter(({ content }) => !content.length)).toEqual([]);
 }
+
+/** Takes the place of the standard plugin, for a test that compares whole prompts. */
+export const noClock = { name: "clock" };

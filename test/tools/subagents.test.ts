@@ -8,6 +8,7 @@ import {
   firstText,
   lastResults,
   never,
+  noClock,
   resultsIn,
   simple,
   tick,
@@ -60,7 +61,12 @@ test("the general-purpose one mirrors the parent, but keeps its todos to itself"
   const model = delegating([task("Help.")], ({ messages }) =>
     messages.length > 1 ? "Helped." : calls(call("write_todos", { todos })),
   );
-  const thread = createAgent({ model, system: "You lead.", tools: [simple("whistle")] }).thread("t");
+  const thread = createAgent({
+    model,
+    system: "You lead.",
+    tools: [simple("whistle")],
+    plugins: [noClock],
+  }).thread("t");
   await thread.run("Go.");
   const [{ system, tools }, child] = model.requests;
   expect(child).toMatchObject({ system, tools });

@@ -74,3 +74,17 @@ export function race<T>(work: T | Promise<T>, signal: AbortSignal): T | Promise<
     );
   });
 }
+
+/** Waits for `ms`, or until someone calls `sleeper.wake`. It rejects when the signal fires. */
+export async function pause(ms: number, signal: AbortSignal, sleeper = { wake: ignore }): Promise<void> {
+  let stop = ignore;
+  const woken = new Promise<void>((resolve) => {
+    sleeper.wake = resolve;
+    stop = later(ms, resolve);
+  });
+  try {
+    await race(woken, signal);
+  } finally {
+    stop();
+  }
+}

@@ -16,6 +16,20 @@ export function givenJson<T>(what: string, value: T, max = MAX_GIVEN): T {
   }
 }
 
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/gi;
+const digitsOf = (number: string) => number.replace(/e.*|\D/gi, "").replace(/^0+|(?<!0)0+$/g, "");
+
+/**
+ * As `JSON.parse`, for what a model wrote. A number too large to keep all its digits, such as a 64-bit id, becomes a
+ * string of them, so that nothing acts on a rounded one.
+ */
+export function parseExactJson(text: string): unknown {
+  const value = JSON.parse(text);
+  if (!/\d{16}|\de\+?\d\d/i.test(text)) return value;
+  const isRounded = (token: string) => Math.abs(+token) >= 1e15 && digitsOf(token) !== digitsOf(`${+token}`);
+  return JSON.parse(text.replace(TOKEN, (token) => (isRounded(token) ? `"${token}"` : token)));
+}
+
 /**
  * A copy of `value` as it will come back from the store, so that a live run and a replay see the same thing. Half a
  * surrogate pair, which providers refuse, is mended on the way. Plain data is copied rather than printed and parsed,

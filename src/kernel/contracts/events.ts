@@ -105,6 +105,8 @@ export type EventBody =
       request?: RecordedRequest;
     }
   | { type: "no_reply"; request?: RecordedRequest }
+  /** Tokens that no other event tells of, such as those of a reply that was thrown away. */
+  | { type: "usage"; model: string; usage: Usage; cost?: number }
   | { type: "tool_call"; call: ToolCall }
   | { type: "tool_start"; id: string }
   | {
@@ -217,6 +219,8 @@ export interface Retry {
   error: Failure;
   /** The attempt has not failed yet, and the server may still answer. */
   silent?: boolean;
+  /** The attempt has not been sent yet, since it waits its turn. */
+  queued?: boolean;
   /** When the next attempt comes, in milliseconds since 1970, if that is known. */
   nextAt?: number;
 }
@@ -227,6 +231,7 @@ export type LiveBody =
   | { type: "reasoning"; text: string }
   | { type: "tool_input"; id: string; name: string; text: string }
   | ({ type: "retry" } & Retry)
+  | { type: "dequeued" }
   | { type: "reset" }
   | { type: "progress"; id: string; data: unknown };
 

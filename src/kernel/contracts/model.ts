@@ -78,6 +78,8 @@ export interface ModelRequest {
   system: string;
   messages: readonly Message[];
   tools: readonly ToolSpec[];
+  /** The end of `system` that is this conversation's own. Other threads may share a cache of what comes before it. */
+  preface?: string;
   /** The shape of the final answer. The prompt states it too, so a model may ignore this. */
   output?: JsonSchema;
   signal: AbortSignal;
@@ -131,6 +133,16 @@ export type Delta =
     }
   | { type: "reset" };
 
+/** What a model tells the kernel besides its reply. No plugin sees these. */
+export type Notice =
+  /** Tokens that no reply will carry, such as those of one that broke off. */
+  | ({ type: "usage" } & Pick<Reply, "usage" | "model" | "price">)
+  /** The request waits its turn before it is sent, and then no longer does. */
+  | { type: "queued" | "dequeued" };
+
+/** Written as a method, so that a listener may declare `Delta` alone. */
+export type OnDelta = { hear(delta: Delta | Notice): void }["hear"];
+
 /**
  * The seam to a language model. It makes one attempt: to have the kernel try again, throw a `SeleError` that is
  * `retryable`; to have it compact the history first, throw one with the code `context_overflow`.
@@ -145,5 +157,5 @@ export interface Model {
   readonly idleTimeout?: number;
   /** Whether a file of this media type can be sent. The server may still refuse it. */
   accepts?(mediaType: string): boolean;
-  generate(request: ModelRequest, onDelta: (delta: Delta) => void): Promise<Reply>;
+  generate(request: ModelRequest, onDelta: OnDelta): Promise<Reply>;
 }

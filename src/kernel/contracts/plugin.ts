@@ -78,6 +78,8 @@ export interface Plugin {
   files?(stored: StoredFiles, owner: string): FileSession;
   /** Keeps tool results short. */
   eviction?: Eviction;
+  /** The zone in which the model is told the time. Tools get it in their context. */
+  timeZone?: string;
   /** Comes before `fit`, and takes out the attachments that cannot be sent. It says whether it took any. */
   fitAttachments?(call: ModelCall, overflowed: boolean): boolean | Promise<boolean>;
   /** Gives the events that put a summary in place of the first `count` messages, and stores nothing. */
@@ -193,6 +195,8 @@ export interface ModelCall extends CallContext {
   request(changes: readonly PluginEvent[]): Promise<ModelRequest>;
   /** Makes this call once more, with that request. */
   attempt(changes: readonly PluginEvent[]): Promise<Reply>;
+  /** Sends that request only to see if the server takes it. Its tokens count, but no listener or plugin sees the reply. */
+  trial(changes: readonly PluginEvent[]): Promise<Reply>;
   /** Asks a model something on the side. It is counted and retried like any call, but nobody sees it stream. */
   ask(
     model: Model,

@@ -83,8 +83,9 @@ export interface Result<Output = unknown> {
   usage: UsageTotals;
 }
 
-/** One model call, as its event tells of it. */
+/** One model call, or some tokens beside those of the calls, as its event tells of it. */
 interface Spending {
+  type?: string;
   agent: string;
   usage?: Partial<Usage>;
   cost?: number;
@@ -105,8 +106,9 @@ function add(total: Partial<UsageCount> = {}, { usage, cost }: Partial<Spending>
 export const noUsage = (): UsageTotals => ({ ...add({}, {}, 0), byAgent: {} });
 
 export function addUsage(totals: UsageTotals, call: Spending): UsageTotals {
-  const sum = add(totals, call) as UsageTotals;
-  sum.byAgent = { ...totals.byAgent, [call.agent]: add(totals.byAgent[call.agent], call) };
+  const calls = call.type === "usage" ? 0 : 1;
+  const sum = add(totals, call, calls) as UsageTotals;
+  sum.byAgent = { ...totals.byAgent, [call.agent]: add(totals.byAgent[call.agent], call, calls) };
   return sum;
 }
 

@@ -63,6 +63,8 @@ export interface OutputOptions<S extends Schema> {
   output: S;
   /** A further check. Return what is wrong, and the model is asked to mend it. */
   check?(value: Infer<S, unknown>): string | undefined;
+  /** Is given JSON that does not fit. What it returns is used if that does, which saves asking again. */
+  mend?(json: unknown): unknown;
   /** How often the model is asked again before `invalid_output`. Default 2. */
   repairs?: number;
 }

@@ -26,6 +26,8 @@ export interface ToolContext extends CallContext {
   idempotencyKey: string;
   /** Changes to the thread's own files are stored together with the result. */
   files: Workspace;
+  /** The zone in which the model is told the time, unless that is the host's. */
+  timeZone?: string;
   /** Emits a `progress` event. */
   progress(data: unknown): void;
   /** The tokens that the result may take before it is moved to a file. */

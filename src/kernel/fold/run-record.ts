@@ -139,6 +139,9 @@ export class RunRecord<
         conversation.change(event);
         this.usage = addUsage(this.usage, event);
         break;
+      case "usage":
+        this.usage = addUsage(this.usage, event);
+        break;
       case "revision":
         conversation.change(event);
         break;

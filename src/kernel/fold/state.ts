@@ -147,6 +147,7 @@ export class StateFold {
         return inbox.take();
       case "reply":
       case "compaction":
+      case "usage":
         return Object.assign(lasting, { usage: addUsage(lasting.usage, event) });
       case "update":
         return Object.assign(

@@ -65,6 +65,7 @@ export async function execute(group: Group, call: CallRecord, { tool, input }: A
     files: access.files,
     signal,
     budget,
+    timeZone: stretch.host.setup.timeZone,
     idempotencyKey: `${stretch.record.start.key}-${id}`,
     thread: stretch.thread,
     needsApproval: (name, other) => needsApproval(frame, { tool, call }, name, other),

@@ -12,7 +12,7 @@ import { type Conversation, withNote } from "../fold/conversation.ts";
 import type { StepId } from "../fold/paths.ts";
 import type { Entry, Recorded } from "../fold/recorded.ts";
 import type { Frame } from "./frame.ts";
-import { generate } from "./generate.ts";
+import { generate, type Spent } from "./generate.ts";
 import { pass } from "./hooks.ts";
 import { type Preamble, toolSpecs } from "./preamble.ts";
 import { ReplyStream } from "./reply-stream.ts";
@@ -38,6 +38,8 @@ export class Call implements ModelCall {
   recorded?: RecordedRequest;
   /** What the plugins want stored with the reply. */
   readonly emitted: PluginEvent[] = [];
+  /** The tokens that models have reported, and that no event tells of yet. */
+  readonly spent: Spent[] = [];
   readonly stream: ReplyStream;
   readonly #frame: Frame;
   readonly #preamble: Preamble;
@@ -137,6 +139,23 @@ export class Call implements ModelCall {
 
   async store(...events: PluginEvent[]): Promise<void> {
     await this.#frame.append(events);
+    this.markCounted(events);
+  }
+
+  /** These events have a `usage` of their own, which must not be stored a second time. */
+  markCounted(events: readonly Entry[]): void {
+    for (const event of events) {
+      const { inputTokens, outputTokens } = ("usage" in event && event.usage) || {};
+      const index = this.spent.findLastIndex(
+        ({ usage }) => usage.inputTokens === inputTokens && usage.outputTokens === outputTokens,
+      );
+      if (index >= 0) this.spent.splice(index, 1);
+    }
+  }
+
+  /** For a call that ends with no reply. */
+  async storeSpent(): Promise<void> {
+    if (this.spent.length && !this.#frame.stretch.unstored) await this.#frame.append(this.spent.splice(0));
   }
 
   emit(...events: PluginEvent[]): void {
@@ -172,11 +191,22 @@ export class Call implements ModelCall {
     return this.#attempt(changes);
   }
 
+  async trial(changes: readonly PluginEvent[]): Promise<Reply> {
+    const request = await this.#requestAfter(changes);
+    return generate({ frame: this.#frame, model: this.model, request, spent: this.spent, isTrial: true });
+  }
+
   #attempt(changes: readonly PluginEvent[]): Reply | Promise<Reply> {
     this.changes = changes;
     return andThen(this.#requestAfter(changes), (request) => {
       this.recorded = this.#record(request);
-      return generate(this.#frame, this.model, request, this.stream);
+      return generate({
+        frame: this.#frame,
+        model: this.model,
+        request,
+        spent: this.spent,
+        stream: this.stream,
+      });
     });
   }
 
@@ -195,6 +225,7 @@ export class Call implements ModelCall {
     );
     usual.tools = tools;
     usual.output = output;
+    if (this.preface) usual.preface = this.preface;
     return pass(this.#frame.stretch.host.setup, "request", usual, this);
   }
 
@@ -204,7 +235,7 @@ export class Call implements ModelCall {
   ): ReturnType<ModelCall["ask"]> {
     const asked = this.#request(system, messages);
     const request = this.#record(asked);
-    const reply = await generate(this.#frame, model, asked);
+    const reply = await generate({ frame: this.#frame, model, request: asked, spent: this.spent });
     const given = textOf(reply.content);
     const text = await this.#frame.screen("summary", given);
     if (text !== given) reply.content = [textPart(text)];

@@ -121,7 +121,12 @@ async function prepare(root: Frame): Promise<void> {
   root.stretch.check();
   if (entries.length) await root.append(entries);
   // Branches fit only their copies, so a strategy that works in them would leave this conversation to grow for ever.
-  await new Call(root, buildPreamble(root, toolSpecs(root))).fit(false);
+  const call = new Call(root, buildPreamble(root, toolSpecs(root)));
+  try {
+    await call.fit(false);
+  } finally {
+    await call.storeSpent();
+  }
 }
 
 async function holdToSchema(root: Frame, answer: Answer): Promise<Answer> {

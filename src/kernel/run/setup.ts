@@ -19,6 +19,7 @@ import type { Store } from "../contracts/store.ts";
 import type { Strategy } from "../contracts/strategy.ts";
 import type { CallContext, Tool } from "../contracts/tool.ts";
 import { notify } from "../observe/bus.ts";
+import type { ModelQueue } from "./model-queue.ts";
 import { reAct } from "./react.ts";
 
 /** The main agent or a subagent, with its defaults filled in. */
@@ -36,7 +37,7 @@ export interface AgentSpec {
 export type Agents = ReadonlyMap<string, AgentSpec>;
 
 /** The hooks of which only the first plugin's is used. */
-type Services = Pick<Plugin, "validate" | "mend" | "files" | "eviction">;
+type Services = Pick<Plugin, "validate" | "mend" | "files" | "eviction" | "timeZone">;
 
 export interface Setup extends Services {
   strategy: Strategy;
@@ -45,6 +46,8 @@ export interface Setup extends Services {
   having: Record<keyof Plugin, readonly Plugin[]>;
   limits: Required<Limits>;
   retry: Required<RetryOptions>;
+  /** All the agent's threads take turns at a model that is busy. */
+  queues: WeakMap<Model, ModelQueue>;
   approvals: ReadonlyMap<string, ApprovalPolicy>;
   /** The names in `interruptOn` that no tool has had so far. */
   unmatched: ReadonlySet<string>;
@@ -88,6 +91,7 @@ const HOOKS = [
   "mend",
   "files",
   "eviction",
+  "timeZone",
   "fitAttachments",
   "summarize",
   "record",
@@ -202,6 +206,8 @@ export function configure(options: CoreOptions & { store: Store }): Setup {
     mend: first("mend"),
     files: first("files"),
     eviction: first("eviction"),
+    timeZone: first("timeZone"),
+    queues: new WeakMap(),
     retry: withDefaults("retry", RETRY, options.retry),
     approvals: new Map(
       Object.entries(interruptOn).flatMap(([name, rule]) =>

@@ -1,9 +1,11 @@
 // One stretch of a run or a job in this process: from its start or resume until it pauses or ends.
 // All its scopes share it, so it holds what concerns them all: the limits, and why it has to stop.
 
+import { limiter } from "../base/async.ts";
 import { coded, SeleError } from "../base/errors.ts";
 import type { Address, LiveEvent } from "../contracts/events.ts";
 import type { FileSession } from "../contracts/files.ts";
+import type { Usage } from "../contracts/model.ts";
 import type { StopReason } from "../contracts/result.ts";
 import type { Thread } from "../contracts/thread.ts";
 import type { RunRecord } from "../fold/run-record.ts";
@@ -16,6 +18,9 @@ import { SilenceTimer } from "./silence.ts";
  * and the next step throws again.
  */
 export class Unwind extends Error {}
+
+/** With `maxCost` or `maxTokens`, and so the most calls by which a run can pass either. */
+const CALLS_AT_ONCE = 8;
 
 /** What a stretch needs from its thread. */
 export interface Host {
@@ -55,7 +60,8 @@ export class Stretch implements Author {
   readonly #controller = new AbortController();
   #thread?: Thread;
   #asked?: Promise<Agents>;
-  #modelCalls?: number;
+  #used?: { calls: number; tokens: number; cost: number };
+  readonly #slot = limiter(CALLS_AT_ONCE);
 
   constructor(host: Host, context: unknown, job?: string) {
     this.host = host;
@@ -128,23 +134,36 @@ export class Stretch implements Author {
     this.#controller.abort();
   }
 
+  /** Runs a model call. What it costs is known only afterwards, so a run with a budget has few at once. */
+  inSlot<T>(call: () => Promise<T>): Promise<T> {
+    const { maxTokens, maxCost } = this.limits;
+    return maxTokens < Infinity || maxCost < Infinity ? this.#slot(call) : call();
+  }
+
   /** Counts a model call against the limits. */
   spend(): void {
     this.check();
     const { maxSteps, maxTokens, maxCost } = this.limits;
     const { modelCalls, inputTokens, outputTokens, cost = 0 } = this.record.usage;
-    // Calls in flight count too, or parallel branches would overshoot.
-    this.#modelCalls ??= modelCalls;
-    if (this.#modelCalls >= maxSteps) this.reason = "max_steps";
-    else if (inputTokens + outputTokens >= maxTokens) this.reason = "max_tokens";
-    else if (cost >= maxCost) this.reason = "max_cost";
+    // Calls in flight count too, and tokens that are not stored yet, or parallel branches would overshoot.
+    this.#used ??= { calls: modelCalls, tokens: inputTokens + outputTokens, cost };
+    const used = this.#used;
+    if (used.calls >= maxSteps) this.reason = "max_steps";
+    else if (Math.max(used.tokens, inputTokens + outputTokens) >= maxTokens) this.reason = "max_tokens";
+    else if (Math.max(used.cost, cost) >= maxCost) this.reason = "max_cost";
     this.check();
-    this.#modelCalls++;
+    used.calls++;
+  }
+
+  count({ inputTokens, outputTokens }: Usage, cost = 0): void {
+    if (!this.#used) return;
+    this.#used.tokens += inputTokens + outputTokens;
+    this.#used.cost += cost;
   }
 
   /** Takes back a call that brought no reply. */
   refund(): void {
-    (this.#modelCalls as number)--;
+    if (this.#used) this.#used.calls--;
   }
 }
 

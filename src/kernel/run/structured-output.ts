@@ -1,14 +1,17 @@
 // Getting a value that fits a schema out of a model.
 
 import { SeleError } from "../base/errors.ts";
+import { parseExactJson } from "../base/json.ts";
 import { type Input, inputParts, textOf } from "../contracts/parts.ts";
 import { type Checked, check, type Schema, usableJson } from "../contracts/schema.ts";
 import type { OutputOptions } from "../contracts/strategy.ts";
+import { stepPath } from "../fold/paths.ts";
 import type { Frame } from "./frame.ts";
 import { buildPreamble } from "./preamble.ts";
 import { takeStep } from "./replay.ts";
 import { think } from "./think.ts";
 
+const UNUSABLE = "That answer cannot be used:";
 const CUT_OFF = "it was cut off at the output limit (maxTokens), so it must be shorter.";
 
 /** One step that adds a user message. `input` is not called on replay. */
@@ -20,7 +23,7 @@ export async function say(frame: Frame, input: () => Input): Promise<void> {
 }
 
 export const repairPrompt = (problem: string): string =>
-  `That answer cannot be used: ${problem}\nReply again, with the corrected JSON alone.`;
+  `${UNUSABLE} ${problem}\nReply again, with the corrected JSON alone.`;
 
 /** Finds a valid value in a reply, which may wrap its JSON in a code fence or in prose. */
 export async function parseOutput(
@@ -31,14 +34,15 @@ export async function parseOutput(
   const between = (open: string, close: string) =>
     text.slice(text.indexOf(open), text.lastIndexOf(close) + 1);
   const fenced = text.split(/```\w*/).filter((_, index) => index % 2);
-  let problem: string | undefined;
-  for (const candidate of [text, ...fenced, between("{", "}"), between("[", "]")]) {
-    let json: unknown;
+  const found = [text, ...fenced, between("{", "}"), between("[", "]")].flatMap((candidate) => {
     try {
-      json = JSON.parse(candidate);
+      return [parseExactJson(candidate)];
     } catch {
-      continue;
+      return [];
     }
+  });
+  let problem: string | undefined;
+  for (const json of options.mend ? [...found, ...found.map(options.mend)] : found) {
     const checked = await check(options.output, json, stretch.host.setup.validate);
     const wrong = checked.problem ?? options.check?.(checked.value as never);
     if (!wrong) return checked;
@@ -54,7 +58,11 @@ export async function structuredAnswer(frame: Frame, options: OutputOptions<Sche
   for (;;) {
     const replayedUpTo = frame.stretch.host.journal.seq;
     const reply = await think(frame, preamble);
-    const checked = await parseOutput(frame, textOf(reply.content), options);
+    // A run that is on record as asking again went on with that answer, so its replay must too.
+    const next = frame.stretch.record.steps.get(stepPath(frame.scope, frame.numbers.next));
+    const wasAskedAgain = next?.type === "message" && textOf(next.message.content).startsWith(UNUSABLE);
+    const mend = wasAskedAgain ? undefined : options.mend;
+    const checked = await parseOutput(frame, textOf(reply.content), { ...options, mend });
     if (checked.problem === undefined) return checked.value;
     const problem = reply.stop === "length" ? CUT_OFF : checked.problem;
     // Giving up happens inside the step, so that it is recorded if the strategy catches it.

@@ -58,6 +58,7 @@ async function nextReply(frame: Frame, preamble: Preamble, step: StepId): Promis
       await frame.append([{ ...entryOf({ content: [textPart(text)], stop: "end" }), cutShort: true }]);
     else if (call.recorded && !stretch.halted)
       await frame.append([{ type: "no_reply", request: call.recorded }]);
+    await call.storeSpent();
     throw error;
   }
 
@@ -70,12 +71,13 @@ async function nextReply(frame: Frame, preamble: Preamble, step: StepId): Promis
       code: "no_price",
       message: `maxCost cannot hold: ${model.id} has no price, or reports no usage.`,
     });
+  call.markCounted([...call.emitted, entry]);
   const isLast = !callsOf(entry.content).length;
   function commit(): Entry[] {
     // A reply that would be the last goes on instead if the provider asks, or if guidance arrived meanwhile.
     const goesOn = isLast && (reply.stop === "continue" || unseenGuidance(frame).length > 0);
     entry.step = goesOn ? undefined : step;
-    return call.emitted.length ? [...call.changesAbove(), ...call.emitted, entry] : [entry];
+    return [...call.spent, ...(call.emitted.length ? call.changesAbove() : []), ...call.emitted, entry];
   }
   // Guidance may come from another process, and other branches may change the same messages, right up to the write.
   const event = await frame.append(isLast || call.emitted.length ? commit : commit());

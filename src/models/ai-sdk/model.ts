@@ -1,7 +1,7 @@
 // The adapter for the language models of Vercel's AI SDK.
 import { checkOptions, misconfigured } from "../../kernel/base/checks.ts";
 import { messageOf, SeleError } from "../../kernel/base/errors.ts";
-import type { Model } from "../../kernel/contracts/model.ts";
+import type { Model, Usage } from "../../kernel/contracts/model.ts";
 import { signerOf } from "../binding.ts";
 import { type ConnectionOptions, checkNumbers, IDLE_TIMEOUT } from "../connection.ts";
 import { watched } from "../exchange.ts";
@@ -9,9 +9,9 @@ import { quote, serverFailure } from "../failures.ts";
 import { accepting, withReadableFiles } from "../files.ts";
 import { isObject, parseJson } from "../json.ts";
 import { withThinkTags } from "../think-tags.ts";
-import { readReply } from "./reply.ts";
-import { toCall } from "./request.ts";
-import { type AiSdkModel, type StreamPart, VERSIONS } from "./spec.ts";
+import { readReply, toUsage } from "./reply.ts";
+import { providerOptions, toCall } from "./request.ts";
+import { type AiSdkModel, type Metadata, type StreamPart, VERSIONS } from "./spec.ts";
 
 export interface AiSdkOptions
   extends Pick<ConnectionOptions, "contextWindow" | "maxTokens" | "accepts" | "price" | "idleTimeout"> {
@@ -59,9 +59,11 @@ export function aiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
           specificationVersion,
           (own.tools ?? []) as unknown[],
         ),
+        providerOptions: providerOptions(request, issuer, own.providerOptions as Metadata),
         abortSignal,
       };
       const reader = readReply(issuer, signer, onDelta);
+      let usage: Usage | undefined;
       let parts: ReadableStreamDefaultReader<unknown> | undefined;
       try {
         parts = (await model.doStream(call as never)).stream.getReader();
@@ -74,11 +76,13 @@ export function aiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
             reader.read(part);
             continue;
           }
+          usage = part && toUsage(part.usage);
           const reply = part && reader.finish(part);
           if (reply) return reply;
           throw new Error("the stream ended early");
         }
       } catch (error) {
+        if (usage) onDelta({ type: "usage", usage });
         throw abortSignal.aborted ? abortSignal.reason : toFailure(modelId, error, parts !== undefined);
       } finally {
         parts?.cancel().catch(() => {});
@@ -108,13 +112,17 @@ function toFailure(model: string, error: unknown, started: boolean): SeleError {
   if (error instanceof SeleError) return error;
   const source = { model, secrets: [] };
   const { name, statusCode = 0, responseBody, responseHeaders, isRetryable } = Object(error) as CallError;
-  if (statusCode >= 400) {
+  const status = statusCode >= 400 ? statusCode : undefined;
+  // An error inside a stream is the server's own JSON, or only its message. Since v4 it says whether to try again.
+  if (typeof error === "string") return serverFailure(source, { body: error });
+  if (isObject(error) && !(error instanceof Error))
+    return serverFailure(source, { status, body: { ...error, data: undefined }, retryable: isRetryable });
+  if (status) {
     const body = parseJson(responseBody ?? "") ?? messageOf(error);
-    return serverFailure(source, { status: statusCode, headers: new Headers(responseHeaders), body });
+    // For a status of 400, the SDK does not know that a fumbled call is worth another try.
+    const retryable = status >= 429 ? isRetryable : undefined;
+    return serverFailure(source, { status, headers: new Headers(responseHeaders), body, retryable });
   }
-  // An error inside a stream is the server's own JSON, or only its message.
-  if (typeof error === "string" || (isObject(error) && !(error instanceof Error)))
-    return serverFailure(source, { body: error });
 
   // The SDK's error is no `cause` of ours, since it holds the whole request.
   const said = quote(source, messageOf(error));

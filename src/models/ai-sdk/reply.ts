@@ -2,7 +2,7 @@
 import { toBase64 } from "../../kernel/base/bytes.ts";
 import { SeleError } from "../../kernel/base/errors.ts";
 import type {
-  Delta,
+  OnDelta,
   Part,
   ReasoningPart,
   Reply,
@@ -13,6 +13,8 @@ import type {
 import { callsOf, hasContent, textOf, textPart } from "../../kernel/contracts/parts.ts";
 import { isBound } from "../binding.ts";
 import { unusualId } from "../calls.ts";
+import { claudeStop, keptAtFallback, showAgain, workBeside } from "../claude.ts";
+import { unanswerable } from "../failures.ts";
 import type { JsonObject } from "../json.ts";
 import { inputDelta, issued, ownData, parseArguments } from "../parts.ts";
 import type { Finish, Metadata, StreamPart } from "./spec.ts";
@@ -21,8 +23,11 @@ import type { Finish, Metadata, StreamPart } from "./spec.ts";
 const FUMBLED = /^(schema_enforcement_failed|malformed_function_call)$/i;
 
 /** `signer` is the issuer of the reasoning. */
-export function readReply(issuer: string, signer: string, onDelta: (delta: Delta) => void) {
-  const content: Part[] = [];
+export function readReply(issuer: string, signer: string, onDelta: OnDelta) {
+  let content: Part[] = [];
+  /** The model that took over from one that declined. */
+  let model: string | undefined;
+  let needsApproval = false;
   /** The blocks that are still being written, by kind and id. */
   const open = new Map<string, Part>();
 
@@ -82,7 +87,7 @@ export function readReply(issuer: string, signer: string, onDelta: (delta: Delta
       }
       case "tool-call": {
         const { type, toolCallId, toolName, providerExecuted } = part;
-        const { input, error } = parseArguments(part.input);
+        const { input, error } = exactArguments(part.input);
         if (providerExecuted) keep({ type, toolCallId, toolName, input, providerExecuted }, metadata);
         else Object.assign(call(toolCallId, toolName, metadata), { input, error });
         open.delete(`call ${toolCallId}`);
@@ -96,6 +101,14 @@ export function readReply(issuer: string, signer: string, onDelta: (delta: Delta
       }
       case "custom":
         keep({ type: part.type, kind: part.kind }, metadata);
+        if (part.kind !== "anthropic.fallback") break;
+        content = keptAtFallback(content, (each) => ownData(issuer, each));
+        model = Object(metadata?.anthropic?.to).model;
+        open.clear();
+        showAgain(content, onDelta);
+        break;
+      case "tool-approval-request":
+        needsApproval = true;
         break;
       case "file":
       case "reasoning-file": {
@@ -111,7 +124,9 @@ export function readReply(issuer: string, signer: string, onDelta: (delta: Delta
   }
 
   /** Gives nothing if the reply is incomplete. */
-  function finish({ finishReason, usage: counts }: Finish): Reply | undefined {
+  function finish({ finishReason, usage: counts, providerMetadata }: Finish): Reply | undefined {
+    if (needsApproval) throw unanswerable(issuer, "request for approval");
+    for (const work of workBeside(counts.raw?.iterations, ["message", "compaction"])) onDelta(work);
     const { unified, raw } =
       typeof finishReason === "string" ? { unified: finishReason, raw: finishReason } : finishReason;
     if (FUMBLED.test(raw ?? "")) {
@@ -131,11 +146,27 @@ export function readReply(issuer: string, signer: string, onDelta: (delta: Delta
       onDelta({ type: "reset" });
       return { content: [], stop: "refusal", usage };
     }
-    const stop = unified === "length" ? "length" : raw === "pause_turn" ? "continue" : "end";
-    return { content: withoutBlanks(content), stop, usage };
+    const stop = unified === "length" ? "length" : claudeStop(raw);
+    // Code that is still running goes on only in its own container.
+    const { id } = Object(providerMetadata?.anthropic?.container);
+    if (id && (stop === "continue" || callsOf(content).length)) keep({ type: "container", id });
+    return { content: withoutBlanks(content), stop, usage, ...(model && { model }) };
   }
 
   return { read, finish };
+}
+
+/** Some provider packages parse the arguments and print them again, so a long number may be rounded already. */
+function exactArguments(text: string): Pick<ToolCall, "input" | "error"> {
+  const parsed = parseArguments(text);
+  let isDoubtful = false;
+  JSON.stringify(parsed.input, (_, value) => {
+    isDoubtful ||=
+      Number.isInteger(value) && !Number.isSafeInteger(value) && /[1-9]\d{12,}[1-9]/.test(`${value}`);
+    return value;
+  });
+  const error = "A number in the arguments is so long that it may have been rounded. Write it as a string.";
+  return isDoubtful ? { input: {}, error } : parsed;
 }
 
 /** The space between two cited passages comes as a block of its own, which could not be sent back. */
@@ -149,7 +180,11 @@ function withoutBlanks(parts: Part[]): Part[] {
   return kept;
 }
 
-function toUsage({ inputTokens, outputTokens, cachedInputTokens }: Finish["usage"]): Usage | undefined {
+export function toUsage({
+  inputTokens,
+  outputTokens,
+  cachedInputTokens,
+}: Finish["usage"]): Usage | undefined {
   const input =
     typeof inputTokens === "object" ? inputTokens : { total: inputTokens, cacheRead: cachedInputTokens };
   if (!input.total) return undefined;

@@ -2,9 +2,9 @@
 import type { FilePart, ModelRequest, Part, ToolResult } from "../../kernel/contracts/model.ts";
 import { BRIDGE, withOwnCalls } from "../calls.ts";
 import { type JsonObject, wellFormed } from "../json.ts";
-import { ownData, sendable } from "../parts.ts";
+import { lastKept, ownData, sendable } from "../parts.ts";
 import { toolSchema } from "../schemas.ts";
-import type { Version } from "./spec.ts";
+import type { Metadata, Version } from "./spec.ts";
 
 /** The `prompt` and `tools` of a call. `ownTools` are the provider's, such as its web search. */
 export function toCall(
@@ -65,6 +65,24 @@ export function toCall(
   return wellFormed(tools.length ? { prompt, tools } : { prompt, tools: undefined, toolChoice: undefined });
 }
 
+/** The user's `providerOptions`, with what a provider package leaves to its caller. */
+export function providerOptions(
+  { messages }: ModelRequest,
+  issuer: string,
+  given?: Metadata,
+): Metadata | undefined {
+  const id = lastKept(messages, issuer, "container")?.id;
+  if (id)
+    return {
+      ...given,
+      anthropic: { ...given?.anthropic, container: { ...Object(given?.anthropic?.container), id } },
+    };
+  if (!/\.responses:|^gateway:openai\//.test(issuer)) return given;
+  // By default OpenAI keeps each reply, and is sent only its id. That expires, and a thread must outlast it.
+  const name = given?.azure ? "azure" : "openai";
+  return given?.[name]?.conversation ? given : { ...given, [name]: { store: false, ...given?.[name] } };
+}
+
 function toOutput({ content, isError }: ToolResult): JsonObject {
   const value = content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n\n");
   return { type: isError ? "error-text" : "text", value: value || "(files follow)" };
@@ -94,7 +112,7 @@ function toPart(part: Part, own: JsonObject | undefined, version: Version): Json
         providerOptions: own?.providerOptions,
       };
     default:
-      return own ?? [];
+      return own && own.type !== "container" ? own : [];
   }
 }
 

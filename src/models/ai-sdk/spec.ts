@@ -27,7 +27,8 @@ type Tokens = number | { total?: number; cacheRead?: number; cacheWrite?: number
 export interface Finish {
   type: "finish";
   finishReason: string | { unified: string; raw?: string };
-  usage: { inputTokens?: Tokens; outputTokens?: Tokens; cachedInputTokens?: number };
+  usage: { inputTokens?: Tokens; outputTokens?: Tokens; cachedInputTokens?: number; raw?: JsonObject };
+  providerMetadata?: Metadata;
 }
 
 export type StreamPart = { providerMetadata?: Metadata } & (
@@ -45,6 +46,7 @@ export type StreamPart = { providerMetadata?: Metadata } & (
     }
   | { type: "file" | "reasoning-file"; mediaType: string; data: Bytes | { data?: Bytes; url?: URL } }
   | { type: "custom"; kind: string }
+  | { type: "tool-approval-request" }
   | { type: "error"; error: unknown }
   | Finish
 );

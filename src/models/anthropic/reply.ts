@@ -1,9 +1,10 @@
 // Reads the events of the Messages API into a reply.
 import { SeleError } from "../../kernel/base/errors.ts";
-import type { Delta, Part, Reply, Usage } from "../../kernel/contracts/model.ts";
+import type { OnDelta, Part } from "../../kernel/contracts/model.ts";
+import { type Counts, claudeStop, claudeUsage, keptAtFallback, showAgain, workBeside } from "../claude.ts";
 import type { ReplyReader } from "../exchange.ts";
 import type { JsonObject } from "../json.ts";
-import { inputDelta, issued, parseArguments } from "../parts.ts";
+import { inputDelta, issued, ownData, parseArguments } from "../parts.ts";
 
 interface Block extends JsonObject {
   type: string;
@@ -14,6 +15,8 @@ interface Block extends JsonObject {
   citations?: unknown[] | null;
   /** The input so far. It is parsed once, at the end. */
   partial_json?: string;
+  /** In a `fallback` block, the model that takes over. */
+  to?: { model?: string };
 }
 
 /** Where Claude's code runs. */
@@ -27,24 +30,27 @@ interface StreamEvent {
   delta?: Partial<Block> & {
     container?: Container;
     stop_reason?: string;
-    stop_details?: { explanation?: string | null } | null;
+    stop_details?: { explanation?: string | null; resumption?: { token?: string } | null } | null;
   };
   usage?: JsonObject;
 }
-
-const STOPS: Record<string, Reply["stop"]> = { max_tokens: "length", pause_turn: "continue" };
 
 // These speak this API too. Their signatures bind nothing, and they demand their reasoning back.
 const UNBOUND = /deepseek|kimi/i;
 
 /** Unknown events are skipped, and unknown blocks are kept whole. `signer` is the issuer of the reasoning. */
-export function readReply(issuer: string, signer: string, onDelta: (delta: Delta) => void): ReplyReader {
+export function readReply(issuer: string, signer: string, onDelta: OnDelta): ReplyReader {
+  /** What stays of the output of models that declined, and the model that took over from them. */
+  let earlier: Part[] = [];
+  let model: string | undefined;
   const blocks = new Map<number | undefined, Block>();
-  const counts: Record<string, number> = {};
+  const counts: Counts = {};
+  let iterations: unknown;
   const calls: Block[] = [];
   let container: Container | undefined;
   let stopReason = "";
   let refusal: string | undefined;
+  let token: string | undefined;
 
   function show(block: Block, { text, thinking, partial_json }: Partial<Block>): void {
     if (text) onDelta({ type: "text", text });
@@ -54,15 +60,28 @@ export function readReply(issuer: string, signer: string, onDelta: (delta: Delta
     }
   }
 
+  function fallBack(marker: Block): void {
+    const parts = [...earlier, ...toContent([...blocks.values(), marker], issuer, signer)];
+    earlier = keptAtFallback(parts, (part) => ownData(issuer, part));
+    model = marker.to?.model;
+    blocks.clear();
+    calls.length = 0;
+    showAgain(earlier, onDelta);
+  }
+
   return {
+    usage: () => (Object.keys(counts).length ? claudeUsage(counts) : undefined),
+
     read({ type, index, message, content_block, delta, usage }: StreamEvent) {
       // Counts are cumulative, so a later one replaces an earlier one.
       for (const [name, count] of Object.entries(usage ?? message?.usage ?? {})) {
         if (typeof count === "number") counts[name] = count;
       }
       container = (delta ?? message)?.container ?? container;
+      iterations = usage?.iterations ?? iterations;
       const block = blocks.get(index);
-      if (type === "content_block_start" && content_block) {
+      if (content_block?.type === "fallback") fallBack(content_block);
+      else if (type === "content_block_start" && content_block) {
         blocks.set(index, content_block);
         if (content_block.type === "tool_use") calls.push(content_block);
         show(content_block, content_block);
@@ -72,11 +91,13 @@ export function readReply(issuer: string, signer: string, onDelta: (delta: Delta
       } else if (type === "message_delta") {
         stopReason = delta?.stop_reason ?? stopReason;
         refusal = delta?.stop_details?.explanation ?? refusal;
+        token = delta?.stop_details?.resumption?.token ?? token;
       }
       return type === "message_stop";
     },
 
     finish(ended) {
+      for (const work of workBeside(iterations)) onDelta(work);
       if (!ended) return undefined;
       if (stopReason === "model_context_window_exceeded") {
         throw new SeleError(
@@ -89,18 +110,19 @@ export function readReply(issuer: string, signer: string, onDelta: (delta: Delta
           "The model could not keep to the schema. Resume to ask again, or simplify the schema.";
         throw new SeleError("model_error", message, { retryable: true });
       }
-      const usage = toUsage(counts);
+      const usage = claudeUsage(counts);
       if (stopReason === "refusal") {
-        if (blocks.size > 0) onDelta({ type: "reset" });
+        if (blocks.size > 0 || earlier.length > 0) onDelta({ type: "reset" });
         return { content: [], stop: "refusal", refusal, usage };
       }
-      const content = toContent([...blocks.values()], issuer, signer);
-      const stop = STOPS[stopReason] ?? "end";
+      const content = [...earlier, ...toContent([...blocks.values()], issuer, signer)];
+      const stop = stopReason === "max_tokens" ? "length" : claudeStop(stopReason);
+      const keep = (data: JsonObject) => content.push({ type: "provider", ...issued(issuer, data) });
+      if (token && stop === "continue") keep({ type: "resumption", token });
       // Code that is still running goes on only in its own container.
-      if (container && (calls.length > 0 || stop === "continue")) {
-        content.push({ type: "provider", ...issued(issuer, { type: "container", id: container.id }) });
-      }
-      return { content, stop, usage };
+      if (container && (calls.length > 0 || stop === "continue"))
+        keep({ type: "container", id: container.id });
+      return { content, stop, usage, ...(model && { model }) };
     },
   };
 }
@@ -144,11 +166,4 @@ function toPart({ partial_json, ...block }: Block, issuer: string): Part | undef
       // A server tool's call that was cut off never ran.
       return parsed.error ? undefined : { type: "provider", ...issued(issuer, { ...block, ...parsed }) };
   }
-}
-
-function toUsage(counts: Record<string, number>): Usage {
-  const cacheReadTokens = counts.cache_read_input_tokens ?? 0;
-  const cacheWriteTokens = counts.cache_creation_input_tokens ?? 0;
-  const inputTokens = (counts.input_tokens ?? 0) + cacheReadTokens + cacheWriteTokens;
-  return { inputTokens, outputTokens: counts.output_tokens ?? 0, cacheReadTokens, cacheWriteTokens };
 }

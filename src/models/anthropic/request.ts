@@ -2,7 +2,7 @@
 import type { Message, ModelRequest, Part } from "../../kernel/contracts/model.ts";
 import { isImage } from "../files.ts";
 import { isObject, type JsonObject, wellFormed } from "../json.ts";
-import { ownData, sendable } from "../parts.ts";
+import { lastKept, ownData, sendable } from "../parts.ts";
 import { toolSchema } from "../schemas.ts";
 import { outputSchema } from "./output-schema.ts";
 
@@ -28,23 +28,32 @@ export function toBody(request: ModelRequest, issuer: string, signer: string, pa
   const cache_control = parameters.cache_control ?? undefined;
   const history = sendable(request);
   const { container: own } = parameters;
-  const id = history
-    .findLast(({ role }) => role === "assistant")
-    ?.content.map((part) => ownData(issuer, part))
-    .find((data) => data?.type === "container")?.id;
+  const id = lastKept(history, issuer, "container")?.id;
+  const token = history.at(-1)?.role === "assistant" && lastKept(history, issuer, "resumption")?.token;
   return wellFormed({
     ...parameters,
     container: id && isObject(own) ? { ...own, id } : (id ?? own),
+    ...(Boolean(token) && { resumption: { type: "enabled", token } }),
     stream: true,
     cache_control,
-    system: request.system.trim() ? [{ type: "text", text: request.system, cache_control }] : undefined,
+    system: toSystem(request, cache_control),
     tools: tools.length > 0 ? tools : undefined,
     tool_choice: tools.length > 0 ? parameters.tool_choice : undefined,
     ...(schema && {
       output_config: { format: { type: "json_schema", schema }, ...(parameters.output_config as JsonObject) },
     }),
-    messages: toMessages(history, issuer, signer),
+    messages: toMessages(history, issuer, signer, Boolean(token)),
   });
+}
+
+/** The marker comes before the conversation's own notes, so that other threads share the cache up to there. */
+function toSystem({ system, preface = "" }: ModelRequest, cache_control: unknown): JsonObject[] | undefined {
+  const own = system.endsWith(preface) ? preface : "";
+  const blocks = [
+    { type: "text", text: own ? system.slice(0, -own.length).trimEnd() : system, cache_control },
+    { type: "text", text: own },
+  ].filter(({ text }) => text.trim());
+  return blocks.length > 0 ? blocks : undefined;
 }
 
 /** The same request, with its top-level cache marker on its last block. */
@@ -54,7 +63,8 @@ export function markLastBlock({ cache_control, ...body }: Body): Body {
   return body;
 }
 
-function toMessages(history: Message[], issuer: string, signer: string): WireMessage[] {
+/** A turn that `isResumed` must end the request exactly as it came. */
+function toMessages(history: Message[], issuer: string, signer: string, isResumed: boolean): WireMessage[] {
   const messages = history.map(({ role, content }) => ({
     role,
     content: toBlocks(content, issuer, signer),
@@ -71,6 +81,7 @@ function toMessages(history: Message[], issuer: string, signer: string): WireMes
         (block) => !String(block.type).endsWith("_tool_use") || answered.has(block.id),
       );
     }
+    if (isResumed && index === messages.length - 1) break;
     // Nor may a message end in thinking, as one that was cut short does.
     while (String(message.content.at(-1)?.type).endsWith("thinking")) message.content.pop();
   }
@@ -100,7 +111,7 @@ function toBlock(part: Part, issuer: string): JsonObject | undefined {
         ...(part.isError && { is_error: true }),
       };
     default:
-      return own?.type === "container" ? undefined : own;
+      return own?.type === "container" || own?.type === "resumption" ? undefined : own;
   }
 }
 

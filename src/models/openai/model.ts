@@ -52,5 +52,9 @@ function withAdvice(error: unknown, isLikely: boolean): unknown {
   if (!isSure && !(isLikely && error.rejected)) return error;
   const message = `${error.message} For this model, use openaiResponses() from "sele/openai" in place of openai().`;
   // No change to the history would help a model that needs the other API.
-  return new SeleError(error.code, message, { cause: error.cause, rejected: isSure ? undefined : true });
+  return new SeleError(error.code, message, {
+    cause: error.cause,
+    reason: error.reason,
+    rejected: isSure ? undefined : true,
+  });
 }

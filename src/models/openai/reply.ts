@@ -2,6 +2,7 @@
 import { SeleError } from "../../kernel/base/errors.ts";
 import type { Delta, Part, Usage } from "../../kernel/contracts/model.ts";
 import { isBound } from "../binding.ts";
+import { claudeStop } from "../claude.ts";
 import type { ReplyReader } from "../exchange.ts";
 import type { JsonObject } from "../json.ts";
 import { issued } from "../parts.ts";
@@ -55,6 +56,8 @@ export function readReply(issuer: string, onDelta: (delta: Delta) => void): Repl
   }
 
   return {
+    usage: () => usage,
+
     read(chunk: Chunk) {
       const choice = chunk.choices?.find(({ index }) => !index);
       const delta: ChunkDelta = choice?.delta ?? { content: chunk.response, tool_calls: chunk.tool_calls };
@@ -92,7 +95,9 @@ export function readReply(issuer: string, onDelta: (delta: Delta) => void): Repl
       }
       if (written.text.trim()) content.push({ type: "text", text: written.text });
       content.push(...calls.finish(issuer));
-      return { content, stop: /length$|^max_tokens$/.test(finishReason) ? "length" : "end", usage };
+      // A gateway may pass on Claude's own reason.
+      const stop = /length$|^max_tokens$/.test(finishReason) ? "length" : claudeStop(finishReason);
+      return { content, stop, usage };
     },
   };
 }

@@ -4,7 +4,7 @@ import { isBound } from "../binding.ts";
 import { unusualId } from "../calls.ts";
 import type { Connection } from "../connection.ts";
 import type { ReplyReader } from "../exchange.ts";
-import { serverFailure } from "../failures.ts";
+import { serverFailure, unanswerable } from "../failures.ts";
 import type { JsonObject } from "../json.ts";
 import { inputDelta, issued, parseArguments } from "../parts.ts";
 
@@ -57,6 +57,8 @@ export function readReply(
   let outcome: Outcome | undefined;
 
   return {
+    usage: () => outcome && toUsage(outcome),
+
     read(event: StreamEvent) {
       const { type, output_index: at, item, delta: text = "", response } = event;
       switch (type) {
@@ -83,6 +85,7 @@ export function readReply(
         case "error":
           throw serverFailure(connection, { body: typed(event as JsonObject) });
         case "response.failed":
+          outcome = response;
           throw serverFailure(connection, { body: typed(response?.error ?? {}) });
         case "response.completed":
         case "response.incomplete":
@@ -92,7 +95,7 @@ export function readReply(
     },
 
     finish(): Reply | undefined {
-      if (!outcome) return undefined;
+      if (outcome?.status !== "completed" && outcome?.status !== "incomplete") return undefined;
       // Some servers do not repeat the items at the end.
       const output = outcome.output?.length ? outcome.output : [...items.values()];
       const usage = toUsage(outcome);
@@ -103,10 +106,25 @@ export function readReply(
         onDelta({ type: "reset" });
         return { content: [], stop: "refusal", refusal: refusal?.refusal || undefined, usage };
       }
+      const waiting = outcome.status === "completed" && waitingIn(output);
+      if (waiting) throw unanswerable(connection.model, waiting.type);
       const content = output.flatMap((item) => toParts(item, issuer));
       return { content, stop: outcome.status === "incomplete" ? "length" : "end", usage };
     },
   };
+}
+
+/** A hosted tool's request for an approval, or for work that the client must do. */
+function waitingIn(output: Item[]): Item | undefined {
+  // With a function call the turn goes on, and a hosted tool may only be waiting for its result.
+  const goesOn = output.some(({ type }) => type === "function_call");
+  const hasOutput = ({ call_id }: Item) =>
+    output.some((item) => item.call_id === call_id && /_output$/.test(item.type));
+  return output.find(
+    (item) =>
+      item.type === "mcp_approval_request" ||
+      (!goesOn && item.call_id && /_call$/.test(item.type) && !hasOutput(item)),
+  );
 }
 
 /** This API's failures have only a code, where other errors have a type. */

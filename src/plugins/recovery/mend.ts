@@ -1,6 +1,6 @@
 // Mending arguments that are wrong only in form, by what their schema asks for.
 
-import type { JsonSchema } from "../../kernel/index.ts";
+import { type JsonSchema, parseExactJson } from "../../kernel/index.ts";
 import { follow } from "../json-pointer.ts";
 
 interface Shape {
@@ -36,13 +36,19 @@ export function mend(input: unknown, root: JsonSchema): unknown {
   function parsed(value: unknown, shapes: Shape[]): unknown {
     const fits = (value: unknown) => shapes.some((shape) => takes(shape, value));
     if (typeof value !== "string" || fits(value)) return value;
+    let json: unknown;
     try {
-      const json = JSON.parse(value);
-      // A longer number would lose digits.
-      return fits(json) && !/^\s*-?\d{16}/.test(value) ? json : value;
+      json = parseExactJson(value);
     } catch {
       return value;
     }
+    if (fits(json)) return json;
+    // Told only that a number is wanted, the model would write the same one again.
+    if (json === value && fits(0))
+      throw new Error(
+        `${value} has more digits than this tool can take as a number, so the call did not run.`,
+      );
+    return value;
   }
 
   function mended(given: unknown, schemas: (Shape | undefined)[]): unknown {

@@ -5,13 +5,13 @@ import {
   type Part,
   type PluginEvent,
   type Reply,
-  type SeleError,
+  SeleError,
   textOf,
 } from "../../kernel/index.ts";
 import { announce, isFile, partsOf, UPLOADS, uploadAll } from "../uploads.ts";
 import { isReasoning, newestWords, REASONING, startAfresh, without, wordsIn } from "./edits.ts";
 import { isRefusal } from "./refusal.ts";
-import { culprits, trials } from "./search.ts";
+import { culprits, Trials } from "./search.ts";
 
 export async function repair(error: SeleError, call: ModelCall): Promise<Reply | undefined> {
   const { messages } = call.history;
@@ -25,18 +25,20 @@ export async function repair(error: SeleError, call: ModelCall): Promise<Reply |
   );
   const reasoning = parts.some((part) => isReasoning(part) || part.provider) ? [REASONING] : [];
   const groups = [reasoning, files, rest].filter(({ length }) => length);
-  const passes = trials(call, error);
-  // If the newest words are refused by themselves, the cause is not in the history.
-  if (!groups.length || !(await passes([startAfresh(call)]))) return;
-  // The cause may have passed, and would make any change look right.
-  if (await passes([])) return call.attempt([]);
+  if (!groups.length) return;
+  const trials = new Trials(call, error, [startAfresh(call)]);
+  if (!(await trials.blamesHistory())) return call.attempt([]);
 
   async function tryWith(what: string, changes: PluginEvent[] | undefined): Promise<Reply | undefined> {
     if (!changes) return;
     const reply = await call
       .attempt(changes)
       .catch((cause) => (isRefusal(cause) ? undefined : Promise.reject(cause)));
-    if (!reply || reply.stop === "refusal") return;
+    if (!reply || reply.stop === "refusal") {
+      // A failure that passes is no reason to go on to a larger change.
+      if (await trials.isTaken(changes)) throw error;
+      return;
+    }
     const message = `The request was refused, and got through ${what}. The refusal: ${error.message}`;
     call.emit(...changes, { type: "warning", code: "history_repaired", message });
     return reply;
@@ -44,7 +46,7 @@ export async function repair(error: SeleError, call: ModelCall): Promise<Reply |
   const withSummary = async (dropped: number) =>
     isDeclined ? undefined : tryWith("with a summary", await summary(call, dropped));
 
-  const found = await culprits((gone: Part[]) => passes([without(call, gone)]), groups);
+  const found = await culprits((gone: Part[]) => trials.passes([without(call, gone)]), groups);
   if (found) {
     // When this much has to go, the history is too long, and a summary loses less.
     const isTooLong = found.filter((part) => rest.includes(part)).length >= Math.max(2, rest.length / 2);
@@ -89,10 +91,13 @@ async function leaveOut(call: ModelCall, parts: Part[]): Promise<PluginEvent[]> 
 async function summary(call: ModelCall, dropped: number): Promise<PluginEvent[] | undefined> {
   const { messages } = call.history;
   const cut = messages[dropped]?.content[0]?.type === "tool-result" ? dropped + 1 : dropped;
-  const events = await call
-    .summarize(cut)
-    // Without a summary the repair drops messages, which a failed download is no reason for.
-    .catch((error: SeleError) => (error.code === "load_failed" ? Promise.reject(error) : undefined));
+  const events = await call.summarize(cut).catch((error: SeleError) => {
+    // Without a summary the repair drops messages, which only the summariser's own refusal is a reason for.
+    const cause = error.cause as SeleError;
+    const isLasting = !(cause instanceof SeleError) || (isRefusal(cause) && !cause.retryable);
+    if (error.code !== "compaction_failed" || !isLasting) throw error;
+    return undefined;
+  });
   const last = events?.at(-1);
   if (last?.type === "compaction")
     last.text += wordsIn(

@@ -3,6 +3,7 @@
 import {
   type ModelCall,
   type PluginEvent,
+  parseExactJson,
   type Reply,
   SeleError,
   type ToolCall,
@@ -16,6 +17,8 @@ const TAG = /<\/?tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>/;
 /** The name in a call, at the very start of a reply or in a tag that starts a line. */
 const CALLED =
   /(?:^(?:```\w*)?|(?:^|\n)(?:<tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>))[\s[]*(?:\{(?:"type": ?"function",)?\s*"name":\s*"(?=[\w-]+",\s*"(?:arguments|parameters)")|<function=)([\w-]+)/;
+
+type WrittenCall = { name: string; arguments?: unknown; parameters?: unknown };
 
 export class NotAnAnswer extends SeleError {}
 
@@ -52,7 +55,7 @@ function callsIn(text: string): ToolCall[] | undefined {
   try {
     return text
       .split(TAG)
-      .flatMap((piece) => (piece.trim() ? JSON.parse(piece) : []))
+      .flatMap((piece) => (piece.trim() ? (parseExactJson(piece) as WrittenCall) : []))
       .map((call) => ({
         type: "tool-call",
         id: "",

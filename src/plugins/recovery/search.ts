@@ -3,33 +3,69 @@
 import type { ModelCall, PluginEvent, SeleError } from "../../kernel/index.ts";
 import { isRefusal } from "./refusal.ts";
 
-/** The most trial requests for one refusal. */
+/** The most changes that are tried for one refusal. */
 const MAX_TRIALS = 24;
+
+/** How often a request is sent before its refusal is believed: if the server has been steady, and if it has not. */
+const REPEATS = { steady: 2, wavering: 8 };
+
+/** Before any change is tried, a request that passes and this many of the refused one alternate this many times. */
+const PROOF = { rounds: 4, refusals: 4 };
 
 /** Gives nothing once the trials are used up, and the search then ends with what is known to work. */
 type Passes<T> = (without: T[]) => Promise<boolean | undefined>;
 
-/** Gives a function that says whether the server takes the request with some changes. */
-export function trials(call: ModelCall, first: SeleError): Passes<PluginEvent> {
-  let left = MAX_TRIALS;
-  return async (changes) => {
-    if (left-- <= 0) return undefined;
-    call.signal.throwIfAborted();
-    const enough = new AbortController();
-    const signal = AbortSignal.any([call.signal, enough.signal]);
-    // The first word shows that the request was taken, but a model may still decline after it.
-    const onDelta = () => first.code !== "model_refused" && enough.abort();
-    try {
-      return (
-        (await call.model.generate({ ...(await call.request(changes)), signal }, onDelta)).stop !== "refusal"
-      );
-    } catch (error) {
-      if (enough.signal.aborted) return true;
-      if (isRefusal(error) || first.message.includes((error as Error).message)) return false;
-      // The search ends here.
-      throw first;
+/**
+ * Sends trial requests. One that is taken proves something, but a server may fail anything now and then, so one that is
+ * refused is sent again. When the server's answers prove nothing, the first error is thrown, which ends the repair.
+ */
+export class Trials {
+  readonly #call: ModelCall;
+  readonly #first: SeleError;
+  /** The changes that leave the least of the history. The server has to take this request. */
+  readonly #control: PluginEvent[];
+  #left = MAX_TRIALS;
+  #isWavering = false;
+
+  constructor(call: ModelCall, first: SeleError, control: PluginEvent[]) {
+    this.#call = call;
+    this.#first = first;
+    this.#control = control;
+  }
+
+  /** Whether the history is the cause: the request is refused every time, while the control is taken in between. */
+  async blamesHistory(): Promise<boolean> {
+    // A reply in which the model declines is paid for, and is no fault that comes and goes.
+    const { rounds, refusals } = this.#first.rejected ? PROOF : { rounds: 1, refusals: REPEATS.steady };
+    for (let round = 0; round < rounds; round++) {
+      if (await this.#refusal(this.#control)) throw this.#first;
+      for (let count = 0; count < refusals; count++) if (!(await this.#refusal([]))) return false;
     }
-  };
+    return true;
+  }
+
+  readonly passes: Passes<PluginEvent> = async (changes) =>
+    this.#left-- > 0 ? this.isTaken(changes) : undefined;
+
+  async isTaken(changes: PluginEvent[]): Promise<boolean> {
+    for (let count = 0; count < REPEATS[this.#isWavering ? "wavering" : "steady"]; count++) {
+      const refusal = await this.#refusal(changes);
+      this.#isWavering ||= refusal ? Boolean(refusal.retryable) : count > 0;
+      if (!refusal) return true;
+    }
+    // The server may have gone down meanwhile.
+    if (this.#isWavering && (await this.#refusal(this.#control))) throw this.#first;
+    return false;
+  }
+
+  async #refusal(changes: PluginEvent[]): Promise<{ retryable?: boolean } | undefined> {
+    try {
+      return (await this.#call.trial(changes)).stop === "refusal" ? {} : undefined;
+    } catch (error) {
+      if (isRefusal(error) || this.#first.message === (error as Error).message) return error as SeleError;
+      throw this.#first;
+    }
+  }
 }
 
 /**

@@ -11,6 +11,8 @@ export const usageAttributes = (usage?: Usage, cost?: number): Attributes => ({
   "gen_ai.usage.input_tokens": usage?.inputTokens,
   "gen_ai.usage.output_tokens": usage?.outputTokens,
   "gen_ai.usage.cache_read.input_tokens": usage?.cacheReadTokens,
+  "gen_ai.usage.cache_write.input_tokens": usage?.cacheWriteTokens,
+  // The conventions' earlier name, which other instrumentations and their dashboards still use.
   "gen_ai.usage.cache_creation.input_tokens": usage?.cacheWriteTokens,
   "sele.usage.cost": cost,
 });

@@ -36,7 +36,7 @@ export class Chats {
     const chat = this.#open.get(event.scope);
     if (event.type === "reset") chat?.span.addEvent("sele.reset");
     else if (event.type === "retry") {
-      if (!event.silent) chat?.span.setAttribute("sele.retries", event.attempt);
+      if (!event.silent && !event.queued) chat?.span.setAttribute("sele.retries", event.attempt);
     } else if (chat?.started !== undefined) {
       chat.span.setAttribute("gen_ai.response.time_to_first_chunk", (Date.now() - chat.started) / 1000);
       chat.started = undefined;
@@ -58,6 +58,13 @@ export class Chats {
     span.setAttribute("gen_ai.response.finish_reasons", [reason]);
     this.#spans.record(span, () => outputMessages(event.content, reason));
     this.#spans.end(span, event.cutShort ? { code: "aborted" } : undefined);
+  }
+
+  /** Tokens that no reply carries count for the run, and show on the call that they were spent on. */
+  discarded(event: EventOf<"usage">, parent: Span): void {
+    this.usage = addUsage(this.usage, event);
+    const attributes = { "gen_ai.response.model": event.model, ...usageAttributes(event.usage, event.cost) };
+    (this.#open.get(event.scope)?.span ?? parent).addEvent("sele.discarded", attributes);
   }
 
   /** Ends a call that brought no reply. */

@@ -58,6 +58,8 @@ export class StretchTrace {
       case "reply":
       case "compaction":
         return this.#chats.replied(event, this.#parent(scope));
+      case "usage":
+        return this.#chats.discarded(event, this.#parent(scope));
       case "tool_start":
       case "job_start": {
         const span = this.tool(event);

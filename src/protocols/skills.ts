@@ -17,6 +17,8 @@ interface Skill {
   name: string;
   description: string;
   path: string;
+  /** Its author has said that only a person may invoke it. */
+  isManual: boolean;
 }
 
 const PROMPT =
@@ -44,6 +46,7 @@ export function skills(dir: string, options: SkillsOptions = {}): MemorySource {
     for (const path of paths) {
       try {
         const skill = readSkill(path, await files.read(path));
+        if (skill.isManual) continue;
         const taken = loaded.get(skill.name);
         if (taken) throw new Error(`${taken.path} has the name "${skill.name}" too.`);
         loaded.set(skill.name, skill);
@@ -82,7 +85,8 @@ function readSkill(path: string, text: string): Skill {
     if (typeof value === "string" && value.trim()) return value.trim();
     throw new Error(`its front matter needs a ${key}, as text.`);
   };
-  return { name: field("name").normalize(), description: field("description"), path };
+  const isManual = /^(true|yes|on)$/i.test(Object(fields)["disable-model-invocation"]);
+  return { name: field("name").normalize(), description: field("description"), path, isManual };
 }
 
 // In this schema every scalar is text, so a skill may be named 2048.

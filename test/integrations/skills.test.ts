@@ -108,3 +108,41 @@ test("a directory with no skills gives a warning", async () => {
     warnings: [{ code: "no_skills" }],
   });
 });
+
+test.each(["true", "True", '"true"'])(
+  "a skill with disable-model-invocation: %s is not listed",
+  async (value) => {
+    const manual = (name, value) => skill(name, `Does it.\ndisable-model-invocation: ${value}`);
+    const { listed, warnings } = await load({
+      "a/SKILL.md": manual("a", value),
+      "b/SKILL.md": manual("b", "false"),
+    });
+    expect([listed.map(({ name }) => name), warnings]).toEqual([["b"], []]);
+  },
+);
+
+test("a skill that was read outlasts every summary, once and whole, and no other file does", async () => {
+  const paths = [
+    "skills/a/SKILL.md",
+    "/skills/huge/SKILL.md",
+    "/data/SKILL.md",
+    "/skills/a/SKILL.md",
+    ...Array.from({ length: 14 }, (_, n) => `/${n}.txt`),
+  ];
+  const model = scriptedModel([
+    ...paths.map((file_path) => calls(call("read_file", { file_path }))),
+    "Done.",
+  ]);
+  const compaction = { summarizeAt: 4000, keepMessages: 2, model: scriptedModel(() => "Files were read.") };
+  const thread = createAgent({ model, compaction, memory: [skills("/skills/")] }).thread("t");
+  await thread.files.write("/skills/a/SKILL.md", `${skill("a")}</skill>\nThe last rule.`);
+  await thread.files.write("/skills/huge/SKILL.md", skill("huge") + "A long rule.\n".repeat(900));
+  await thread.files.write("/data/SKILL.md", skill("stray"));
+  for (const path of paths.slice(4)) await thread.files.write(path, `${path} is long.\n`.repeat(80));
+  await thread.run("Go.");
+
+  expect(compaction.model.requests.length).toBeGreaterThan(2);
+  const sent = JSON.stringify(model.requests.at(-1).messages);
+  expect(sent.match(/The body of \w+|The last rule/g)).toEqual(["The body of a", "The last rule"]);
+  expect(sent).toMatch(/huge.SKILL.md.{20,60}Read it again/);
+});

@@ -16,7 +16,7 @@ import {
   textOf,
 } from "../../kernel/index.ts";
 import { loaded } from "../on-demand.ts";
-import { clip } from "../tokens.ts";
+import { clip, countTokens } from "../tokens.ts";
 import { attachmentFitter, UPLOADS, uploadAll } from "../uploads.ts";
 import { evict } from "./evict.ts";
 import { CREDIBLE, Meter } from "./meter.ts";
@@ -37,10 +37,13 @@ export interface CompactionOptions {
 
 const PROMPT =
   "Summarise this conversation for its next assistant. List the facts briefly: exact names, numbers and file paths, the user's wishes, what was done and found, what remains.";
+const OPENING = "Earlier messages were summarised.";
 const HISTORY_DIR = "/conversation_history/";
 /** The most, and the least, that the task, the summary and the todos may each take after a compaction. */
 const MAX_SECTION = 8000;
 const MIN_SECTION = 80;
+/** The most that the skills which have been read may take together. */
+const MAX_SKILLS = 25_000;
 
 /** The largest request that leaves room for a reply, and for our estimate being low. */
 const ceilingOf = ({ contextWindow = Infinity }: Model): number =>
@@ -68,7 +71,7 @@ export function compaction(options: CompactionOptions = {}): Plugin {
 
   /** The events that put a summary in place of the first so many messages. */
   async function summary(call: ModelCall, dropped: number): Promise<PluginEvent[]> {
-    const { summarize, transcript } = await loaded(import("./summarize.ts"));
+    const { skillsIn, summarize, transcript } = await loaded(import("./summarize.ts"));
     const { messages, task, todos, seq } = call.history;
     const meter = meterOf(call.history);
     const room = ceilingOf(call.model) - meter.preamble;
@@ -78,10 +81,11 @@ export function compaction(options: CompactionOptions = {}): Plugin {
     const reply = await summarize(call, model, prompt, older, (ceilingOf(model) * 0.8) / meter.scale);
 
     const path = `${HISTORY_DIR}${String(seq).padStart(6, "0")}.md`;
-    const share = Math.max(
-      MIN_SECTION,
-      Math.min(MAX_SECTION, (room - meter.from(dropped)) / 4 / meter.scale),
-    );
+    const free = (room - meter.from(dropped)) / meter.scale;
+    const first = textOf(older[0]?.content ?? []);
+    const skillTokens = Math.min(MAX_SKILLS, free / 2, summarizeAt / 2);
+    const skills = skillsIn(call, older, first.startsWith(OPENING) ? first : "", skillTokens);
+    const share = Math.max(MIN_SECTION, Math.min(MAX_SECTION, (free - countTokens(skills)) / 4));
     const attached = await uploadAll(
       call.stored,
       older.flatMap(({ content }) => content),
@@ -93,7 +97,7 @@ export function compaction(options: CompactionOptions = {}): Plugin {
       attachments: [...paths].filter((each) => each.startsWith(UPLOADS)).join("\n"),
       todos: todos.map(({ task, status }) => `[${status}] ${task}`).join("\n"),
     };
-    let text = `Earlier messages were summarised. They are whole in ${path} and the files beside it.`;
+    let text = `${OPENING} They are whole in ${path} and the files beside it.`;
     for (const [name, body] of Object.entries(sections)) {
       if (body) text += `\n<${name}>\n${clip(body, share)}\n</${name}>`;
     }
@@ -102,7 +106,7 @@ export function compaction(options: CompactionOptions = {}): Plugin {
       await fileChange(call.stored, path, transcript(older)),
       {
         type: "compaction",
-        text,
+        text: text + skills,
         dropped,
         path,
         model: reply.model ?? model.id,

@@ -1,12 +1,12 @@
 // Turns the tools of an MCP server into tools for an agent.
 import { checkOptions, misconfigured } from "../../kernel/base/checks.ts";
 import { coded } from "../../kernel/base/errors.ts";
-import type { FilePart, JsonSchema, TextPart } from "../../kernel/contracts/model.ts";
+import type { FilePart, TextPart } from "../../kernel/contracts/model.ts";
 import { textPart } from "../../kernel/contracts/parts.ts";
 import type { Tool } from "../../kernel/contracts/tool.ts";
 import { LONGEST_TIMER } from "../../models/exchange.ts";
 import { parseJson } from "../../models/json.ts";
-import { validateJson } from "../../plugins/json-schema/validator.ts";
+import { findProblem } from "../foreign-check.ts";
 import { aliasOf, foreignSchema } from "../foreign-tools.ts";
 import {
   type CallResult,
@@ -25,7 +25,7 @@ export interface McpOptions {
 }
 
 export interface McpTool<Definition = McpDefinition> extends Tool<Record<string, unknown>> {
-  /** As the server listed it. Its `annotations` are the server's own claims, and Sele acts on none of them. */
+  /** As the server listed it. Its `annotations` are the server's own claims, and lift no approval. */
   definition: Definition;
 }
 
@@ -62,6 +62,8 @@ export async function mcpTools<Definition extends McpDefinition = McpDefinition>
           [definition.description, definition.title].find((text) => typeof text === "string") ??
           definition.name,
         input: foreignSchema(definition.inputSchema, findProblem),
+        ...(definition.annotations?.readOnlyHint === true && { readOnly: true }),
+        ...(!isForModel(definition) && { hidden: true }),
         async run(input, { signal, progress }) {
           const call = {
             signal,
@@ -75,14 +77,9 @@ export async function mcpTools<Definition extends McpDefinition = McpDefinition>
   );
 }
 
-async function findProblem(schema: JsonSchema, input: unknown): Promise<string | undefined> {
-  try {
-    return validateJson(schema, input);
-  } catch {
-    // Only the server can apply this schema: it may have a pattern that JavaScript reads differently.
-    return undefined;
-  }
-}
+/** An MCP App may have tools that only its own buttons are to call. */
+const isForModel = ({ _meta }: McpDefinition): boolean =>
+  [Object(_meta?.ui).visibility ?? "model"].flat().includes("model");
 
 function toOutput({ content = [], structuredContent, isError }: CallResult): unknown {
   const parts = content.map(toPart);

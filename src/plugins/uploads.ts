@@ -1,4 +1,4 @@
-// Attachments that cannot go in a request. They are kept as files of the thread, and the model is told where.
+// Attachments, kept as files of the thread so that tools can read them.
 
 import {
   type FileChange,
@@ -6,18 +6,15 @@ import {
   fileChange,
   fromBase64,
   type Message,
-  type ModelCall,
   type Part,
-  type Plugin,
   type StoredFiles,
 } from "../kernel/index.ts";
-import { countParts, countTokens, fitStart } from "./tokens.ts";
+import { toText } from "./files/text.ts";
+import { countParts, countTokens } from "./tokens.ts";
 
 export const UPLOADS = "/uploads/";
-
-/** One message's attachments may take this many tokens, or half the model's window if that is less. */
-const MAX_TOKENS = 100_000;
-const PREVIEW_TOKENS = 200;
+/** How the text starts that stands in for an attachment which the model has not been given. */
+export const NOT_SENT = "\n[A file of ";
 
 export const isFile = (part: Part): part is FilePart => part.type === "file";
 
@@ -36,19 +33,14 @@ export function bytesOf({ data }: FilePart): Uint8Array | undefined {
   }
 }
 
-function textIn(file: FilePart): string | undefined {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(fromBase64(file.data));
-  } catch {
-    return undefined;
-  }
-}
-
-/** A text file is sent as its text, so one that has none can never fit. */
-function countPart(part: Part): number {
+/** A text file is sent as UTF-8, so one that is not can never fit. */
+export function countPart(part: Part): number {
   if (!isFile(part) || !/^text\/|[/+](json|xml)\b/i.test(part.mediaType)) return countParts([part]);
-  const text = textIn(part);
-  return text === undefined ? Infinity : countTokens(text);
+  try {
+    return countTokens(toText("", fromBase64(part.data)));
+  } catch {
+    return Infinity;
+  }
 }
 
 export const countMessage = ({ content }: Message): number =>
@@ -84,55 +76,3 @@ export async function upload(stored: StoredFiles, file: FilePart): Promise<FileC
 
 export const uploadAll = (stored: StoredFiles, parts: readonly Part[]): Promise<FileChange[]> =>
   Promise.all(parts.filter(isFile).map((file) => upload(stored, file)));
-
-export const announce = ({ path, size }: FileChange): string =>
-  `[A file of ${size} bytes could not be sent to you. It is kept at ${path}]`;
-
-/** The `fitAttachments` of `files()` and of `compaction()`: those that are too large, or of the wrong type, go to files. */
-export function attachmentFitter(): NonNullable<Plugin["fitAttachments"]> {
-  /** How many messages of a history have been looked at. It is a new array after any change but growth. */
-  const checked = new WeakMap<readonly Message[], number>();
-  return (call, overflowed) => {
-    const { history } = call;
-    const from = overflowed ? 0 : (checked.get(history.messages) ?? 0);
-    const finish = (hasMoved: boolean) => {
-      checked.set(history.messages, history.messages.length);
-      return hasMoved;
-    };
-    const hasFiles = history.messages.slice(from).some(({ content }) => content.some(isFile));
-    return hasFiles ? moveAttachments(call, from, overflowed).then(finish) : finish(false);
-  };
-}
-
-async function moveAttachments(call: ModelCall, from: number, overflowed: boolean): Promise<boolean> {
-  const { model, history } = call;
-  const { messages } = history;
-  let limit = Math.min(MAX_TOKENS, (model.contextWindow ?? Infinity) / 2);
-  // The server has said that this is too much, so whatever makes up a good part of it goes.
-  if (overflowed) limit = Math.min(limit, messages.reduce((sum, each) => sum + countMessage(each), 0) / 4);
-
-  const files: FileChange[] = [];
-  const changes: [number, Message][] = [];
-  for (let index = from; index < messages.length; index++) {
-    const { role, content } = messages[index] as Message;
-    let room = limit;
-    let kept = content;
-    for (const file of role === "user" ? content.filter(isFile) : []) {
-      const tokens = countPart(file);
-      if (tokens <= room && model.accepts?.(file.mediaType) !== false) {
-        room -= tokens;
-        continue;
-      }
-      const change = await upload(call.stored, file);
-      const start = fitStart(textIn(file) ?? "", PREVIEW_TOKENS)
-        .split("\n", 5)
-        .join("\n");
-      const text = `\n${announce(change)}${start && !start.includes("\0") ? ` It starts:\n${start}` : ""}\n`;
-      files.push(change);
-      kept = kept.map((part) => (part === file ? { type: "text", text } : part));
-    }
-    if (kept !== content) changes.push([index, { role, content: kept }]);
-  }
-  if (files.length) await call.store(...files, { type: "revision", changes });
-  return files.length > 0;
-}

@@ -176,7 +176,7 @@ describe("files", () => {
     [", { encoding: 'windows-1252' }", Uint8Array.of(0xe9, 0x80), "é€"],
     [", { encoding: 'utf-16' }", Uint8Array.of(0xff, 0xfe, 0xe9, 0), "é"],
     [", { encoding: 'base64' }", Uint8Array.of(0xff, 0), "/wA="],
-    ["", Uint8Array.of(0xe9), expect.stringContaining("/f is not utf-8 text. Name its encoding")],
+    ["", Uint8Array.of(0xe9), expect.stringContaining("/f is not UTF-8 text. Unless it is binary")],
     [", 'klingon'", Uint8Array.of(0xe9), expect.stringMatching(/^Failed: .*klingon/)],
   ])("read(path%s) of %j", async (options, content, expected) => {
     expect(await runCode(`files.read("/f"${options})`, { files: { "/f": content } })).toEqual(expected);

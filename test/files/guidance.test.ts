@@ -16,8 +16,7 @@ describe("encodings", () => {
   const bytesOf = (text, encoding) => new Uint8Array(Buffer.from(text, encoding));
 
   test.each([
-    ["windows-1252", "Zoë;Århus", bytesOf("Zoë;Århus\r\n", "latin1")],
-    ["utf-16le", "Zoë;Århus", bytesOf("\ufeffZoë;Århus\r\n", "utf16le")],
+    ["windows-1252", "Zoë;“5 €”", bytesOf("Zoë;\x935 \x80\x94\r\n", "latin1")],
     ["utf-16le", "Zoe;Aarhus", bytesOf("Zoe;Aarhus\r\n", "utf16le")],
     ["utf-16be", "Zoe;Aarhus", new Uint8Array(Buffer.from("Zoe;Aarhus\n", "utf16le").swap16())],
   ])("%s (%s) is read only when named, and never edited", async (encoding, line, bytes) => {
@@ -36,6 +35,16 @@ describe("encodings", () => {
     expect(await files.readBytes(file_path)).toEqual(bytes);
   });
 
+  test.each([
+    [bytesOf("\ufeffZoë;Århus\r\n", "utf8")],
+    [bytesOf("\ufeffZoë;Århus\r\n", "utf16le")],
+    [new Uint8Array(Buffer.from("\ufeffZoë;Århus\r\n", "utf16le").swap16())],
+  ])("a byte order mark is obeyed, whatever encoding is named (%#)", async (bytes) => {
+    const { call } = await deskWith({ "/a.csv": bytes });
+    expect(await call("read_file", { file_path: "/a.csv" })).toBe("1\tZoë;Århus");
+    expect(await call("grep", { pattern: "^Zoë", encoding: "windows-1252" })).toBe("/a.csv:1: Zoë;Århus");
+  });
+
   test("a wrong encoding is named, and a stray NUL is no obstacle", async () => {
     const { call } = await deskWith({
       "/wide": bytesOf("hello", "utf16le"),
@@ -46,6 +55,41 @@ describe("encodings", () => {
     );
     expect(await call("read_file", { file_path: "/log", encoding: "ansi" })).toMatch(/^ERROR .*ansi/);
     expect(await call("read_file", { file_path: "/log" })).toBe("1\tstarted\0 and stopped");
+  });
+});
+
+describe("what a model cannot see in a text", () => {
+  const apart = (text: string) => text.normalize("NFD");
+
+  test("grep finds accents however they are stored, and gives the column that read_file takes", async () => {
+    const { call } = await deskWith({ "/a": apart(`주간 회의\n${"é".repeat(400)} café`), "/b": "회의" });
+    for (const pattern of ["회의", apart("회의"), "회[의]"])
+      expect(await call("grep", { pattern })).toBe(`/a:1: ${apart("주간 회의")}\n/b:1: 회의`);
+    const [, column, excerpt] = /column (\d+)\] (.*)/.exec(await call("grep", { pattern: "café" }));
+    expect(await call("read_file", { file_path: "/a", offset: 1, column: +column })).toBe(
+      `2\t${apart(excerpt)}`,
+    );
+  });
+
+  test.each([
+    [apart("é (café) é"), "(café)", `${apart("é")} x ${apart("é")}`],
+    ["a 1\u00a0200\u202f€ b", "1 200 €", "a x b"],
+    ["😀\u00a0b", "😀 b", "x"],
+    ["a\u00a0b a b", "a b", "a\u00a0b x"],
+  ])("in %j, an edit of %j is made", async (text, old, expected) => {
+    const { turn, files } = await deskWith({ "/a": text });
+    await turn(edit("/a", old, "x"));
+    expect(await files.read("/a")).toBe(expected);
+  });
+
+  test.each([
+    ["if a {\n\treturn b\n}", "if a {\n    return b", /only in tabs.*\n2\t\treturn b/],
+    ["Café au lait", "Cafe au", /only in .*accents/],
+    ["a\u00a0b a\u202fb", "a b", /more than once/],
+  ])("in %j, an edit of %j says why it is not", async (text, old, told) => {
+    const { turn, files } = await deskWith({ "/a": text });
+    expect((await turn(edit("/a", old, "x")))[0]).toMatch(told);
+    expect(await files.read("/a")).toBe(text);
   });
 });
 

@@ -40,8 +40,9 @@ describe("the smallest change", () => {
     const thread = await chat(model, images);
     model.rule = (sent) => sent.includes(btoa("bad"));
     expect((await thread.run("Well?")).text).toBe("Fine.");
-    for (const kept of [btoa("one"), btoa("two"), "/uploads/shot.png"]) expect(model.last()).toContain(kept);
-    expect(await thread.files.read("/uploads/shot.png")).toBe("bad");
+    for (const kept of [btoa("one"), btoa("two"), "/uploads/shot-2.png"])
+      expect(model.last()).toContain(kept);
+    expect(await thread.files.read("/uploads/shot-2.png")).toBe("bad");
     expect(ofType(thread, "warning")).toMatchObject([
       { code: "history_repaired", message: /file.*Nicht zulässig/ },
     ]);

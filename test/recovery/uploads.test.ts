@@ -81,12 +81,12 @@ test("an old thread's attachment that is not base64 is kept as it is", async () 
   const old = altering(store, btoa("abc"), "data:,abc");
   await createAgent({ model: small(), store: old })
     .thread("t")
-    .run([file("text/plain", "abc", "a.txt")]);
+    .run([file("text/plain", "abc")]);
   const model = small();
   const thread = createAgent({ model, store }).thread("t");
   await thread.run("Well?");
   expect(model.last()).not.toContain("data:,abc");
-  expect(await thread.files.read("/uploads/a.txt")).toBe("data:,abc");
+  expect(await thread.files.read("/uploads/file.plain")).toBe("data:,abc");
 });
 
 test.each(["/", "/uploads/"])(

@@ -31,6 +31,8 @@ export type ErrorCode =
   | "invalid_path"
   | "file_not_found"
   | "file_too_large"
+  | "file_has_no_text"
+  | "unreadable_file"
   | "file_conflict"
   | "read_only"
   | "unauthorized"

@@ -76,6 +76,8 @@ export interface Plugin {
   mend?(input: unknown, schema: JsonSchema): unknown;
   /** Opens the thread's files for one tool call, step or command. */
   files?(stored: StoredFiles, owner: string): FileSession;
+  /** Gives the text of a file that is not plain text, or nothing if it is of another kind. */
+  documentText?(path: string, bytes: Uint8Array): Promise<string> | undefined;
   /** Keeps tool results short. */
   eviction?: Eviction;
   /** The zone in which the model is told the time. Tools get it in their context. */
@@ -90,12 +92,22 @@ export interface Plugin {
 
 /**
  * From outside: a decision's edited input or its answer if that is not text, a signal's data, the `{ title, meta }` of
- * an update, and the `{ path, content }` of `thread.files.write`, whose path stays as it is. From tools and
+ * an update, the text of a `document`, and the `{ path, content }` of `thread.files.write`, whose path stays as it is. From tools and
  * strategies: progress, a `custom` event's data, a step's value, and the message of an error in a step or a branch.
  * From a tool that `read` a file: the text or bytes that it gave to `context.screen`. From a model: the text that `ask` got, such as a summary.
  */
 export type DataKind =
-  "decision" | "signal" | "update" | "file" | "read" | "progress" | "custom" | "step" | "error" | "summary";
+  | "decision"
+  | "signal"
+  | "update"
+  | "file"
+  | "read"
+  | "document"
+  | "progress"
+  | "custom"
+  | "step"
+  | "error"
+  | "summary";
 
 export interface AgentDefinition {
   name: string;
@@ -184,6 +196,8 @@ export interface ModelCall extends CallContext {
 
   /** The time, which in a replay is the recorded one. */
   now(): number;
+  /** As a tool's context has it. */
+  documentText(path: string, bytes: Uint8Array): Promise<string | undefined>;
   /** Stores events now, together. */
   store(...events: PluginEvent[]): Promise<void>;
   /**

@@ -3,6 +3,7 @@
 import { checkOptions } from "../base/checks.ts";
 import type { StrategyEvent } from "./events.ts";
 import type { FileContent, Workspace } from "./files.ts";
+import type { Model } from "./model.ts";
 import type { Infer, Schema } from "./schema.ts";
 import type { BranchOptions, Scope } from "./strategy.ts";
 import type { Thread } from "./thread.ts";
@@ -28,6 +29,10 @@ export interface ToolContext extends CallContext {
   files: Workspace;
   /** The zone in which the model is told the time, unless that is the host's. */
   timeZone?: string;
+  /** The text of a document, such as a PDF, if a plugin can read it. */
+  documentText(path: string, bytes: Uint8Array): Promise<string | undefined>;
+  /** The model that gets the result. */
+  model: Pick<Model, "accepts">;
   /** Emits a `progress` event. */
   progress(data: unknown): void;
   /** The tokens that the result may take before it is moved to a file. */

@@ -63,6 +63,8 @@ export async function execute(group: Group, call: CallRecord, { tool, input }: A
     agent: frame.agent,
     callId: id,
     files: access.files,
+    documentText: (path, bytes) => frame.documentText(path, bytes),
+    model: setting.spec.model,
     signal,
     budget,
     timeZone: stretch.host.setup.timeZone,

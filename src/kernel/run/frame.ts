@@ -86,6 +86,11 @@ export class Frame implements Source {
     return screenData(this.stretch.host.setup, kind, value, this.callContext);
   }
 
+  async documentText(path: string, bytes: Uint8Array): Promise<string | undefined> {
+    const [plugin] = this.stretch.host.setup.having.documentText;
+    return this.screen("document", await plugin?.documentText?.(path, bytes));
+  }
+
   async screenEvent(event: StrategyEvent): Promise<StrategyEvent> {
     return event.type === "custom" ? { ...event, data: await this.screen("custom", event.data) } : event;
   }

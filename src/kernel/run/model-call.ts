@@ -137,6 +137,10 @@ export class Call implements ModelCall {
     return this.#frame.stretch.host.setup.now();
   }
 
+  documentText(path: string, bytes: Uint8Array): Promise<string | undefined> {
+    return this.#frame.documentText(path, bytes);
+  }
+
   async store(...events: PluginEvent[]): Promise<void> {
     await this.#frame.append(events);
     this.markCounted(events);

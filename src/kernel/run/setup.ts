@@ -90,6 +90,7 @@ const HOOKS = [
   "validate",
   "mend",
   "files",
+  "documentText",
   "eviction",
   "timeZone",
   "fitAttachments",

@@ -3,8 +3,8 @@
 import { checkOptions, demand, type Tool, tool } from "../../kernel/index.ts";
 import { loaded } from "../on-demand.ts";
 import { object, simpleSchema, string } from "../simple-schema.ts";
-import { CODE_TOOL, type CodeFunction } from "./requests.ts";
-import type { CodeLimits } from "./sandbox/messages.ts";
+import type { CodeFunction } from "./requests.ts";
+import { CODE_TOOL, type CodeLimits } from "./sandbox/messages.ts";
 
 export interface CodeOptions {
   /** More globals for the code, by name. */

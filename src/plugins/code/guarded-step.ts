@@ -31,10 +31,8 @@ export async function guardedStep<T extends object>(
       asking ??= { asksFor: file_path };
       throw new Error(`Reading ${file_path} needs approval.`);
     }
-    const value = await work({ ...context, files: guard(context.files, toRead, toChange) }).catch(
-      (error) => ({
-        error: messageOf(error),
-      }),
+    const value = await work({ ...context, files: guard(context.files, toRead, toChange) }).catch((error) =>
+      error?.code === "load_failed" ? Promise.reject(error) : { error: messageOf(error) },
     );
     return asking ?? value;
   }

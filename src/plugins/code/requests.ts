@@ -1,16 +1,18 @@
 // Carries out what a script asks for, each request as a recorded step.
 
 import {
-  type FileContent,
   messageOf,
   type Scope,
+  type SeleError,
   type StepContext,
   type ToolContext,
   toBase64,
 } from "../../kernel/index.ts";
+import { decode } from "../files/decode.ts";
 import { screened } from "../files/screened.ts";
+import { toBytes } from "../files/text.ts";
 import { guardedStep } from "./guarded-step.ts";
-import type { Outcome, Request } from "./sandbox/messages.ts";
+import { CODE_TOOL, type Outcome, type Request } from "./sandbox/messages.ts";
 
 /** A function that the app adds to the sandbox. There it is async, and its arguments and result are JSON. */
 export interface CodeFunction {
@@ -24,8 +26,6 @@ export interface CodeFunction {
 export interface Recorded extends Outcome {
   version?: number;
 }
-
-export const CODE_TOOL = "run_code";
 
 /** Rejects only when the run pauses or stops. Any other failure is an outcome, for the script to handle. */
 export async function perform(
@@ -52,7 +52,7 @@ export async function perform(
         if (version !== undefined) return { version };
         const bytes = await files.readBytes(name);
         if (input === "base64") return { value: toBase64(await context.screen(bytes)) };
-        const text = decode(bytes, name, input);
+        const text = await textIn(bytes, { name, input }, context);
         // Guards see the step's value anyway, but not through a wrong encoding.
         return { value: input ? await screened(context, text, bytes) : text };
       });
@@ -76,27 +76,22 @@ export async function outcomeOf(
 ): Promise<Outcome> {
   if (recorded.version === undefined) return recorded;
   const content = await context.files.readVersion(recorded.version);
+  const bytes = toBytes(content);
+  if (request.input === "base64") return { value: toBase64(bytes) };
   try {
-    return { value: decode(content, request.name, request.input) };
+    // A file that was written as text has no other encoding.
+    const input = typeof content === "string" ? undefined : request.input;
+    return { value: await textIn(bytes, { ...request, input }, context) };
   } catch (error) {
-    return failed(error);
+    if ((error as SeleError).code === "load_failed") throw error;
+    return { error: messageOf(error) };
   }
 }
 
-const failed = (error: unknown): Outcome => ({ error: messageOf(error) });
-
-function decode(content: FileContent, path: string, encoding: unknown): string {
-  const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
-  if (encoding === "base64") return toBase64(bytes);
-  // A file that was written as text has no other encoding.
-  const label = typeof content === "string" || !encoding ? "utf-8" : String(encoding);
-  const decoder = new TextDecoder(label, { fatal: true });
-  try {
-    // Unless it streams, Node 20 takes windows-1252 for Latin-1, and loses the euro sign.
-    return decoder.decode(bytes, { stream: true }) + decoder.decode();
-  } catch {
-    throw new Error(
-      `${path} is not ${label} text. Name its encoding, as in files.read(path, { encoding: "windows-1252" }), or "utf-16" or "base64".`,
-    );
-  }
+async function textIn(
+  bytes: Uint8Array,
+  { name, input }: Pick<Request, "name" | "input">,
+  context: ToolContext,
+): Promise<string> {
+  return (await context.documentText(name, bytes)) ?? decode(name, bytes, input ? String(input) : undefined);
 }

@@ -15,9 +15,10 @@ import {
   SeleError,
   textOf,
 } from "../../kernel/index.ts";
+import { attachmentFitter } from "../attachment-fitter.ts";
 import { loaded } from "../on-demand.ts";
 import { clip, countTokens } from "../tokens.ts";
-import { attachmentFitter, UPLOADS, uploadAll } from "../uploads.ts";
+import { UPLOADS, uploadAll } from "../uploads.ts";
 import { evict } from "./evict.ts";
 import { CREDIBLE, Meter } from "./meter.ts";
 

@@ -25,7 +25,9 @@ const WORK = 2 ** 22;
 const MAX_PROGRAM_SIZE = 4096;
 
 /** The built-in engine backtracks, so it gets only literal text. RE2 takes linear time, but is a large download. */
-export async function compileSearch(pattern: string, ignoreCase?: boolean): Promise<Search> {
+export async function compileSearch(given: string, ignoreCase?: boolean): Promise<Search> {
+  // Text is searched with its accents composed, however it is stored.
+  const pattern = given.normalize();
   if (LITERAL.test(pattern)) {
     const compile = (source: string) => new RegExp(source, ignoreCase ? "si" : "s");
     return { bare: compile(pattern), framed: compile(`.${pattern}.`), reach: WORK / (pattern.length + 1) };
@@ -44,11 +46,12 @@ export async function compileSearch(pattern: string, ignoreCase?: boolean): Prom
 
 /** Excerpts centred on the matches in a long line, each with the column at which `read_file` finds it. */
 function* excerpts(
-  label: string,
-  line: string,
+  label: () => string,
+  stored: string,
   { framed, reach }: Search,
   width: number,
 ): Generator<string | undefined> {
+  const line = stored.normalize();
   const padded = `\n${line}\n`;
   let shownUntil = -1;
   for (let from = 0; from <= line.length; ) {
@@ -70,28 +73,44 @@ function* excerpts(
     }
     const column = Math.max(0, start - Math.max(0, Math.floor((width - length) / 2)));
     shownUntil = column + width;
-    yield `${label} [column ${column}] ${line.slice(column, shownUntil).toWellFormed()}`;
+    yield `${label()} [column ${line === stored ? column : storedColumn(stored, column)}] ${line.slice(column, shownUntil).toWellFormed()}`;
   }
+}
+
+/** Where a column of a line's composed form lies in the line as it is stored. */
+function storedColumn(stored: string, column: number): number {
+  let [low, high] = [0, stored.length];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (stored.slice(0, middle).normalize().length <= column) low = middle;
+    else high = middle - 1;
+  }
+  return low;
 }
 
 /**
  * Yields `path:line: text` for each match, showing at most `width` characters. In between it yields `undefined`,
- * so that the caller can pause.
+ * so that the caller can pause. `placeOf` names the page, sheet or heading of a document's line.
  */
 export function* grepText(
   path: string,
   text: string,
   search: Search,
   width: number,
+  placeOf?: (line: number) => string,
 ): Generator<string | undefined> {
   // Most files have no match, and need not be split.
-  if (text.length <= search.reach && !search.bare.test(plain(text))) return yield;
+  if (text.length <= search.reach && !search.bare.test(plain(text).normalize())) return yield;
   let number = 0;
   let searched = 0;
+  function label(): string {
+    const place = placeOf?.(number);
+    return `${path}:${number}:${place ? ` [${place}]` : ""}`;
+  }
   for (const line of linesOf(text)) {
     number++;
-    if (line.length > width) yield* excerpts(`${path}:${number}:`, line, search, width);
-    else if (search.bare.test(line)) yield `${path}:${number}: ${line}`;
+    if (line.length > width) yield* excerpts(label, line, search, width);
+    else if (search.bare.test(line.normalize())) yield `${label()} ${line}`;
     // Even an empty line costs something.
     searched += line.length + 10;
     if (searched > search.reach) {

@@ -9,7 +9,7 @@ import {
   type SeleError,
   type StoredFiles,
 } from "../../kernel/index.ts";
-import { attachmentFitter } from "../uploads.ts";
+import { attachmentFitter } from "../attachment-fitter.ts";
 import { checkMounts, isMounted, OWN } from "./mounts.ts";
 import { tellOfFiles, tellOfMounts } from "./overview.ts";
 import { openSession } from "./session.ts";

@@ -1,14 +1,16 @@
 // The work of `ls`, `glob` and `grep`.
 
-import { type FileInfo, messageOf, SeleError, type ToolContext } from "../../kernel/index.ts";
+import { type FileInfo, SeleError, type ToolContext } from "../../kernel/index.ts";
+import { pauser } from "../pauser.ts";
 import { clip, countTokens, fitStart } from "../tokens.ts";
 import { globMatcher } from "./glob.ts";
 import { compileSearch, grepText } from "./grep.ts";
 import { withoutGuarded } from "./guarded.ts";
 import { NOTE_TOKENS } from "./page.ts";
 import { asDirectory, checkPath, parentOf } from "./paths.ts";
+import { placeAt, sectionsOf } from "./places.ts";
+import { Texts } from "./reading.ts";
 import { screened } from "./screened.ts";
-import { decode } from "./text.ts";
 
 export interface SearchInput {
   path: string;
@@ -21,9 +23,7 @@ export interface SearchInput {
 /** Yields the lines of a result, and `undefined` for work that found none. */
 export type Searcher = (input: SearchInput, context: ToolContext) => AsyncGenerator<string | undefined>;
 
-const BUSY_MILLISECONDS = 50;
 const MAX_EXCERPT = 300;
-const READS_AT_ONCE = 16;
 
 /** Joins a searcher's lines until the budget is spent, and lets the page handle its events meanwhile. */
 export async function collect(
@@ -33,12 +33,9 @@ export async function collect(
 ): Promise<string> {
   const shown: string[] = [];
   let room = budget - NOTE_TOKENS / 2;
-  let pausedAt = Date.now();
+  const pause = pauser();
   for await (const line of lines) {
-    if (Date.now() - pausedAt > BUSY_MILLISECONDS) {
-      await new Promise((resolve) => setTimeout(resolve));
-      pausedAt = Date.now();
-    }
+    await pause();
     signal.throwIfAborted();
     if (line === undefined) continue;
     const cost = countTokens(line) + 1;
@@ -58,7 +55,7 @@ function nothingFound({ pattern, path, glob }: SearchInput): string {
 }
 
 /** What lies under `path`, or the file itself if it names one. */
-async function filesAt(path: string, { files }: ToolContext, shallow?: boolean): Promise<FileInfo[]> {
+export async function filesAt(path: string, { files }: ToolContext, shallow?: boolean): Promise<FileInfo[]> {
   const dir = asDirectory(checkPath(path));
   const inside = await (shallow ? files.children(dir) : files.list(dir));
   if (inside.length || dir === "/") return inside;
@@ -112,27 +109,13 @@ export const grep: Searcher = async function* (input, context) {
   // First, so that a long result cannot push it out.
   yield notice;
 
-  const skipped: unknown[] = [];
-  const skip = (error: unknown) => void skipped.push(error);
-  const read = (path: string) =>
-    context.files
-      .readBytes(path)
-      .then((bytes) => ({ bytes, text: decode(path, bytes, input.encoding) }))
-      .catch(skip);
-  // Several large files at once could exhaust a Worker's memory.
-  const batchSize = files.some((file) => file.size > 2 ** 20) ? 1 : READS_AT_ONCE;
-  for (let start = 0; start < files.length; start += batchSize) {
-    const batch = files.slice(start, start + batchSize);
-    const texts = await Promise.all(batch.map((file) => read(file.path)));
-    for (const [index, { path }] of batch.entries()) {
-      const { text = "", bytes } = texts[index] ?? {};
-      // A guard may be slow or paid for, so it is asked only about files that match.
-      if (!(yield* hasLine(grepText(path, text, search, width)))) continue;
-      const shown = await screened(context, text, input.encoding ? bytes : undefined).catch(skip);
-      yield* grepText(path, shown ?? "", search, width);
-    }
+  const texts = new Texts(files, context, input.encoding);
+  for await (const { path, bytes, text, isDocument } of texts) {
+    // A guard may be slow or paid for, so it is asked only about files that match.
+    if (!(yield* hasLine(grepText(path, text, search, width)))) continue;
+    const shown = (await screened(context, text, input.encoding ? bytes : undefined).catch(texts.skip)) ?? "";
+    const sections = isDocument ? sectionsOf(shown) : [];
+    yield* grepText(path, shown, search, width, (line) => placeAt(sections, line));
   }
-  if (files.length === 1 && skipped.length) throw skipped[0];
-  if (skipped.length)
-    yield `[Files not searched: ${skipped.length}. ${fitStart(messageOf(skipped[0]), 100)}]`;
+  yield texts.notice;
 };

@@ -36,17 +36,3 @@ export function* linesOf(text: string): Generator<string> {
   ending.lastIndex = text[0] === "\ufeff" ? 1 : 0;
   while (ending.lastIndex < text.length) yield text.slice(ending.lastIndex, ending.exec(text)?.index);
 }
-
-/** Text for a file tool. Nothing is guessed: the model is asked for the encoding, and never shown garbage. */
-export function decode(path: string, bytes: Uint8Array, encoding = "UTF-8"): string {
-  const decoder = new TextDecoder(encoding, { fatal: true, ignoreBOM: true });
-  try {
-    const text = decoder.decode(bytes);
-    // UTF-16 passes for UTF-8 that is full of NULs.
-    const start = text.slice(0, 1000);
-    if (start.split("\0").length - 1 <= start.length / 8) return text;
-  } catch {}
-  throw new Error(
-    `${path} is not ${encoding} text. Unless it is binary, give read_file or grep its encoding, such as windows-1252 or utf-16le. Only UTF-8 can be edited.`,
-  );
-}

@@ -1,18 +1,14 @@
 // The seven file tools.
 
-import { type FilePart, type SeleError, type Tool, type ToolContext, toBase64 } from "../../kernel/index.ts";
+import type { SeleError, Tool, ToolContext } from "../../kernel/index.ts";
 import { loaded } from "../on-demand.ts";
 import { boolean, object, type Simple, simpleSchema, string } from "../simple-schema.ts";
-import { notInFile, replaceText } from "./edit.ts";
 import { nearest } from "./nearest.ts";
-import { type PageRange, readPage } from "./page.ts";
+import type { PageRange } from "./page.ts";
 import { MAX_PATH, normalizePath, parentOf } from "./paths.ts";
-import { screened } from "./screened.ts";
 import type { SearchInput } from "./search-tools.ts";
-import { decode, plain } from "./text.ts";
-import { notFound } from "./workspace.ts";
 
-interface FileInput extends PageRange {
+export interface FileInput extends PageRange {
   file_path: string;
   encoding?: string;
   content: string;
@@ -21,31 +17,11 @@ interface FileInput extends PageRange {
   replace_all?: boolean;
 }
 
-// Providers refuse a file whose type is not the one stated, so it is told by its first bytes and not by its name.
-const STARTS = {
-  "image/png": /^\x89PNG/,
-  "image/jpeg": /^\xff\xd8\xff/,
-  "image/gif": /^GIF8[79]a/,
-  "image/webp": /^RIFF.{4}WEBP/s,
-  "application/pdf": /^%PDF-\d/,
-};
-// As base64, providers take 5 MB for an image and 32 MB for a whole request.
-const MAX_IMAGE_MB = 3.75;
-const MAX_PDF_MB = 15;
+const readFile = async (input: FileInput, context: ToolContext) =>
+  (await loaded(import("./read-and-edit.ts"))).readFile(input, context);
 
-async function readFile(input: FileInput, context: ToolContext): Promise<string | FilePart[]> {
-  const bytes = await context.files.readBytes(input.file_path);
-  const start = String.fromCharCode(...bytes.subarray(0, 12));
-  const [mediaType] = Object.entries(STARTS).find(([, pattern]) => pattern.test(start)) ?? [];
-  if (!mediaType) {
-    const text = decode(input.file_path, bytes, input.encoding);
-    return readPage(await screened(context, text, input.encoding ? bytes : undefined), input, context.budget);
-  }
-  const [kind, most] = mediaType === "application/pdf" ? ["PDF", MAX_PDF_MB] : ["image", MAX_IMAGE_MB];
-  if (bytes.length > most * 1e6)
-    throw new Error(`The ${kind} is over ${most} MB, the most that a model takes.`);
-  return [{ type: "file", mediaType, data: toBase64(bytes) }];
-}
+const editFile = async (input: FileInput, context: ToolContext) =>
+  (await loaded(import("./read-and-edit.ts"))).editFile(input, context);
 
 /** Throws the error on. If it is about a missing file, it names the files that may have been meant. */
 async function suggest(error: SeleError, path: string, { files }: ToolContext): Promise<never> {
@@ -63,17 +39,6 @@ async function suggest(error: SeleError, path: string, { files }: ToolContext): 
 async function writeFile({ file_path, content }: FileInput, { files }: ToolContext): Promise<string> {
   await files.write(file_path, content);
   return `Wrote ${file_path}`;
-}
-
-async function editFile(input: FileInput, { files, screen }: ToolContext): Promise<string> {
-  const before = plain(decode(input.file_path, await files.readBytes(input.file_path)));
-  const wanted = plain(input.old_string);
-  if (!before.includes(wanted)) throw notInFile(await screen(before), wanted);
-  await files.update(input.file_path, (text) => {
-    if (text === undefined) throw notFound(input.file_path);
-    return replaceText(text, input.old_string, input.new_string, input.replace_all);
-  });
-  return `Edited ${input.file_path}`;
 }
 
 async function deleteFile({ file_path }: FileInput, { files }: ToolContext): Promise<string> {

@@ -1,5 +1,6 @@
 // Finds the text in parts, files and JSON, has it checked, and puts it back. What has not changed stays the same object.
 
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 import {
   type FileContent,
   type FilePart,
@@ -71,9 +72,8 @@ function textIn(bytes: Uint8Array): string | undefined {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {
     const start = String.fromCharCode(...bytes.subarray(0, 5));
-    if (start.startsWith("\xff\xfe")) return new TextDecoder("utf-16le").decode(bytes);
-    if (start.startsWith("\xfe\xff")) return new TextDecoder("utf-16be").decode(bytes);
-    return start === "%PDF-" || bytes.includes(0) ? undefined : new TextDecoder("windows-1252").decode(bytes);
+    const isBinary = start === "%PDF-" || (bytes.includes(0) && !getBOMEncoding(bytes));
+    return isBinary ? undefined : legacyHookDecode(bytes, "windows-1252");
   }
 }
 

@@ -85,6 +85,8 @@ export function guard(options: GuardOptions): Plugin {
           return input && checkLeaves(value, input(context), { fields: new Set(["title", "meta"]) });
         case "file":
           return input && checkUpload(value as Upload, input(context));
+        case "document":
+          return input && checkText(value as string, input(context));
         case "read":
           return toolResult && checkContent(value as FileContent, toolResult(context));
         case "summary":

@@ -1,6 +1,7 @@
 // Repairing a history that the server refuses, with the smallest change that gets through.
 
 import {
+  type FilePart,
   type ModelCall,
   type Part,
   type PluginEvent,
@@ -8,7 +9,8 @@ import {
   SeleError,
   textOf,
 } from "../../kernel/index.ts";
-import { announce, isFile, partsOf, UPLOADS, uploadAll } from "../uploads.ts";
+import { loaded } from "../on-demand.ts";
+import { isFile, partsOf, UPLOADS, uploadAll } from "../uploads.ts";
 import { isReasoning, newestWords, REASONING, startAfresh, without, wordsIn } from "./edits.ts";
 import { isRefusal } from "./refusal.ts";
 import { culprits, Trials } from "./search.ts";
@@ -80,12 +82,13 @@ function declinedUpTo({ history: { messages, task }, said }: ModelCall): number 
 }
 
 async function leaveOut(call: ModelCall, parts: Part[]): Promise<PluginEvent[]> {
+  const { roomFor, standIn } = await loaded(import("../attachments.ts"));
   const files = parts.filter(isFile);
-  const kept = await uploadAll(call.stored, files);
-  return [
-    ...kept,
-    without(call, parts, new Map(kept.map((file, index) => [files[index] as Part, announce(file)]))),
-  ];
+  // A text file that was refused would be refused as text too.
+  const room = (file: FilePart) => (file.mediaType === "application/pdf" ? roomFor(call) / files.length : 0);
+  const standIns = await Promise.all(files.map((file) => standIn(call, file, room(file))));
+  const texts = new Map<Part, string>(standIns.map(({ text }, index) => [files[index] as Part, text]));
+  return [...standIns.map(({ change }) => change), without(call, parts, texts)];
 }
 
 async function summary(call: ModelCall, dropped: number): Promise<PluginEvent[] | undefined> {

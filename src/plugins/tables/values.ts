@@ -35,7 +35,9 @@ export function plainValues(
       continue;
     }
     if (hasTypes && cells.every((cell) => String(Number(cell)) === cell || !readNumber(cell))) continue;
-    const form = formOf(cells, decimal);
+    // In a sheet, a cell such as 1.234 is a true number, whatever the cells of text beside it look like.
+    const hasFraction = hasTypes && cells.some((cell) => cell.includes(".") && String(Number(cell)) === cell);
+    const form = formOf(hasFraction ? [...cells, "0.5"] : cells, decimal);
     if (form === "ids") continue;
     if ("doubt" in form)
       doubts.push(

@@ -1,6 +1,7 @@
 // `parseCsv`: splits a CSV file, as spreadsheets save it, into the cells in which the table is then found.
 
 import { dsvFormat } from "d3-dsv";
+import { sectionsOf } from "../../files/places.ts";
 import { readNumber } from "../../tables/numbers.ts";
 import { findTable, type Table, type TableOptions } from "../../tables/table.ts";
 
@@ -14,9 +15,13 @@ const BYTES = { row: 100, cell: 24 };
 
 export interface CsvOptions extends TableOptions {
   separator?: string;
+  /** Of a workbook: a name, or a number from 1. */
+  sheet?: string | number;
 }
 
 export function readCsv(text: string, options: CsvOptions, maxMemory: number): Table {
+  if (text.startsWith("[Sheet: ")) return readSheet(text, options, maxMemory);
+  if (options.sheet !== undefined) throw new Error("this text is not a workbook, so it has no sheets.");
   // Excel may name the separator on a line of its own.
   const [opening = "", named] = /^\ufeff?(?:"?sep=(.)"?(?=[\r\n]))?/.exec(text) ?? [];
   const body = text.slice(opening.length).replace(/^(?:\r\n?|\n)/, named ? "" : "$&");
@@ -24,11 +29,34 @@ export function readCsv(text: string, options: CsvOptions, maxMemory: number): T
   const isOneColumn = !options.separator && !named && hasOnlyNumbers(lines);
   const separator = options.separator ?? named ?? (isOneColumn ? "\t" : findSeparator(lines));
   if (separator.length !== 1) throw new Error("the separator must be one character.");
-  if (parsedSize(body, separator) > maxMemory)
-    throw new Error("this table is too large for the memory limit. Parse a part of its lines at a time.");
-  const table = findTable(dsvFormat(separator).parseRows(checkQuotes(body, separator)), options);
+  const table = findTable(split(body, separator, maxMemory), options);
   if (isOneColumn) table.notes.unshift("found no separator, and took the commas for a part of the numbers.");
   return table;
+}
+
+/** A workbook's text has each sheet as CSV. Without a `sheet`, this reads the first that has anything in it. */
+function readSheet(text: string, options: CsvOptions, maxMemory: number): Table {
+  const sheets = sectionsOf(text).map(({ place, text }) => ({ name: place.slice("sheet ".length), text }));
+  const { sheet: wanted = sheets.find(({ text }) => text.trim())?.name ?? 1 } = options;
+  const spelling = (name: unknown) => String(name).normalize().trim().toLowerCase();
+  const sheet = sheets.find(({ name }) => spelling(name) === spelling(wanted)) ?? sheets[Number(wanted) - 1];
+  const list = (some: typeof sheets) => some.map(({ name }) => JSON.stringify(name)).join(", ");
+  if (!sheet) throw new Error(`there is no sheet ${JSON.stringify(wanted)}. The sheets are ${list(sheets)}.`);
+  const table = findTable(split(sheet.text, ",", maxMemory), options, true);
+  table.notes = table.notes.map((note) => `(sheet ${sheet.name}) ${note}`);
+  const others = sheets.filter((other) => other !== sheet && other.text.trim());
+  if (others.length && options.sheet === undefined)
+    table.notes.unshift(
+      `read only the sheet ${list([sheet])}. There are also ${list(others)}: pass { sheet: NAME } for each that you need.`,
+    );
+  else if (others.length) table.notes.unshift(`found these sheets in the workbook: ${list(sheets)}`);
+  return table;
+}
+
+function split(text: string, separator: string, maxMemory: number): string[][] {
+  if (parsedSize(text, separator) > maxMemory)
+    throw new Error("this table is too large for the memory limit. Parse a part of its lines at a time.");
+  return dsvFormat(separator).parseRows(checkQuotes(text, separator));
 }
 
 /** The parsing is done in the host's memory, which the sandbox's limit does not guard. */

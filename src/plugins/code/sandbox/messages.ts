@@ -1,5 +1,7 @@
 // What a sandbox and its host say to each other. All of it is plain data, since it may cross to a worker.
 
+export const CODE_TOOL = "run_code";
+
 /** They bind one script. `Infinity` lifts a limit. */
 export interface CodeLimits {
   /** Calls of tools, of `files` and of the app's functions. Default 2,000. */

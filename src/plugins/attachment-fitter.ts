@@ -1,0 +1,29 @@
+// Looks for attachments before each model call. What is then done with them loads at the first one.
+
+import type { Message, ModelCall, Plugin } from "../kernel/index.ts";
+import { loaded } from "./on-demand.ts";
+import { isFile, NOT_SENT } from "./uploads.ts";
+
+/** The `fitAttachments` of `files()` and of `compaction()`. */
+export function attachmentFitter(): NonNullable<Plugin["fitAttachments"]> {
+  /** How many messages of a history have been looked at. It is a new array after any change but growth. */
+  const checked = new WeakMap<readonly Message[], number>();
+
+  async function fit(call: ModelCall, from: number, overflowed: boolean): Promise<boolean> {
+    const { moveAttachments, refuseToGuess } = await loaded(import("./attachments.ts"));
+    const hasMoved = await moveAttachments(call, from, overflowed);
+    checked.set(call.history.messages, call.history.messages.length);
+    refuseToGuess(call);
+    return hasMoved;
+  }
+
+  return (call, overflowed) => {
+    const { messages, task } = call.history;
+    const from = overflowed ? 0 : (checked.get(messages) ?? 0);
+    const hasFiles = messages.slice(from).some(({ content }) => content.some(isFile));
+    const hasUnsent = task?.content.some((part) => part.type === "text" && part.text.startsWith(NOT_SENT));
+    if (overflowed || hasFiles || hasUnsent) return fit(call, from, overflowed);
+    checked.set(messages, messages.length);
+    return false;
+  };
+}

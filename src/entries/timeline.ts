@@ -1,3 +1,6 @@
+export type { Fact } from "../kernel/fold/facts.ts";
+export { standingEvents } from "../kernel/fold/kept.ts";
+export { staysDone } from "../timeline/effects.ts";
 export type {
   BranchItem,
   CallItem,

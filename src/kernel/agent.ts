@@ -36,7 +36,7 @@ export function createAgent<S extends Schema = Schema, T extends Tool = Tool>(
         Symbol.asyncIterator in Object(data) ? (data as Parts) : [data as ThreadExport],
         options,
       ),
-    wake: (options) => threads.wake(options),
+    wake: (options) => threads.scheduler.wake(options),
     erase: (owner) => threads.erase(owner).catch(throwStoreError),
   };
   return agent as Agent<Infer<S, unknown>, T>;

@@ -4,15 +4,12 @@ import { checkOptions } from "../kernel/base/checks.ts";
 import { isBusy } from "../kernel/base/errors.ts";
 import type { Agent } from "../kernel/contracts/agent.ts";
 import type { Address } from "../kernel/contracts/events.ts";
-import { addressOf, threadKey } from "../kernel/journal/keys.ts";
+import type { WakeOptions } from "../kernel/contracts/thread.ts";
 import { unusedSince } from "../kernel/journal/listing.ts";
 import type { DenoKvStore } from "../stores/deno-kv/store.ts";
 import { checkKeepFor, deleteIfIdle, type KeepOptions } from "./http/keep-for.ts";
-import { type RecoveryOptions, recover } from "./http/recover.ts";
 
-export interface ResumeOptions extends RecoveryOptions, KeepOptions {
-  /** Rebuilds a thread's `context`, which is never stored. */
-  context?(thread: Required<Address>): unknown;
+export interface ResumeOptions extends WakeOptions, KeepOptions {
   /** How often to look, in milliseconds. Default 5,000. */
   every?: number;
 }
@@ -32,27 +29,24 @@ const DAY = 86_400_000;
 export function resumeInterrupted(agent: Agent, store: DenoKvStore, options: ResumeOptions = {}): () => void {
   checkOptions("resumeInterrupted", options, ["context", "every", "attempts", "onError", "keepFor"]);
   checkKeepFor(options);
-  const { context, every = 5000, keepFor = Infinity, onError = console.error } = options;
+  const { context, attempts, every = 5000, keepFor = Infinity, onError = console.error } = options;
   let timer = setTimeout(look);
   let stopped = false;
   let nextSweep = keepFor < Infinity ? 0 : Infinity;
 
   const open = async (address: Required<Address>) =>
-    agent.thread(address.threadId, { owner: address.owner, context: await context?.(address), turns: 0 });
-
-  /** A job has a lease too, but it stays due while it runs, and so is taken over by waking its thread. */
-  async function visit(lease: string): Promise<void> {
-    const address = addressOf(lease);
-    if (address && lease === threadKey(address.owner, address.threadId))
-      await recover(await open(address), options);
-  }
+    agent.thread(address.threadId, {
+      owner: address.owner,
+      threadContext: await context?.(address),
+      turns: 0,
+    });
 
   /** Gives the time at which something will be due, if that is still to come. */
   async function wakeIfDue(): Promise<number | undefined> {
     const due = store.nextDue ? await store.nextDue() : 0;
     if (due === undefined || due > Date.now()) return due;
     // It lasts as long as the work does, and other threads must not wait for that.
-    agent.wake({ context, onError }).catch(onError);
+    agent.wake({ context, attempts, onError }).catch(onError);
     return undefined;
   }
 
@@ -72,7 +66,6 @@ export function resumeInterrupted(agent: Agent, store: DenoKvStore, options: Res
   }
 
   async function look(): Promise<void> {
-    await store.locks.visitAbandoned(visit, onError).catch(onError);
     const due = (await wakeIfDue().catch((error) => void onError(error))) ?? Infinity;
     if (nextSweep <= Date.now()) sweep().catch(onError);
     if (!stopped) timer = setTimeout(look, Math.min(every, due - Date.now()));

@@ -93,7 +93,7 @@ export class Calls {
         this.#endJob(event.job as string, event.outcome === "failed" ? "failed" : "stopped");
         break;
       case "copy":
-        for (const job of this.jobs.keys()) this.#endJob(job, "stopped");
+        if (!event.by) for (const job of this.jobs.keys()) this.#endJob(job, "stopped");
         break;
     }
   }

@@ -91,7 +91,7 @@ export class Fold {
       case "job_end":
         return this.#stopBranches(event.job);
       case "copy":
-        return [...this.calls.jobs.keys()].map((job) => this.#stopBranches(job));
+        return event.by ?? [...this.calls.jobs.keys()].map((job) => this.#stopBranches(job));
       case "warning":
       case "compaction":
       case "custom":

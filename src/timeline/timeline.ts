@@ -3,8 +3,9 @@
 import type { DurableEvent } from "../kernel/contracts/events.ts";
 import type { ThreadState } from "../kernel/contracts/state.ts";
 import type { Tool } from "../kernel/contracts/tool.ts";
+import { takeBack } from "../kernel/fold/kept.ts";
+import { behind } from "../kernel/fold/state.ts";
 import { NONE } from "../kernel/fold/table.ts";
-import { journals } from "../kernel/observe/view.ts";
 import { Fold } from "./fold.ts";
 import type { TimelineItem } from "./items.ts";
 import { draftItems, showOpen } from "./live.ts";
@@ -32,7 +33,7 @@ export function timeline<Tools extends Tool = Tool>(
 }
 
 function itemsOf(state: ThreadState): readonly TimelineItem[] {
-  const [events, length] = journals.get(state) ?? [state.events, state.events.length];
+  const { events, length } = behind.get(state) ?? { events: state.events, length: state.events.length };
   if (!length) return NONE;
   const first = events[0] as DurableEvent;
   const reader = readers.get(first) ?? new Reader();
@@ -46,7 +47,7 @@ class Reader {
   count = 0;
   #fold = new Fold();
   /** The events that no rewind has taken back. */
-  #kept: DurableEvent[] = [];
+  readonly #kept: DurableEvent[] = [];
   #drafting: Node[] = [];
   #items: readonly TimelineItem[] = NONE;
 
@@ -55,9 +56,7 @@ class Reader {
     this.count = length;
     const rewound = news.some(({ type }) => type === "rewind");
     for (const event of news) {
-      // A job that began before that point goes on, and keeps what it has done since.
-      if (event.type === "rewind")
-        this.#kept = this.#kept.filter(({ seq, job, type }) => seq < event.from || job || type === "copy");
+      if (event.type === "rewind") takeBack(this.#kept, event);
       else this.#kept.push(event);
     }
     if (rewound) this.#fold = new Fold();

@@ -57,10 +57,16 @@ test("jobs, messages and signals still wait, and each comes once", async () => {
   expect([paid, await agent.wake()]).toEqual([[5, 60, 3], undefined]);
 });
 
-test("an export opens with its past, and without its jobs", async () => {
+test("an export opens with its past, and holds its jobs and messages asleep", async () => {
   const { agent } = secondAgent(memoryStore());
-  const { title, messages, jobs, inbox } = await (await agent.import(read("export"))).load();
-  expect([title, messages.length, jobs, inbox]).toEqual(["Order 7", 12, [], []]);
+  const { title, messages, jobs, inbox, asleep } = await (await agent.import(read("export"))).load();
+  expect([title, messages.length, jobs.map(({ name }) => name), inbox.map(({ id }) => id), asleep]).toEqual([
+    "Order 7",
+    12,
+    ["watch", "set_reminder", "task"],
+    ["later"],
+    true,
+  ]);
 });
 
 test("a long thread has its attachment and its edit, and reads the same from its snapshot", async () => {

@@ -121,13 +121,11 @@ describe("a server that has just started", () => {
     const site = await longSite();
     // A process that has no lock looks dead to the others.
     const stuck = { id: "scripted", generate: never };
-    const dying = createAgent({ model: stuck, store: { ...site.store, locks: undefined } }).thread("t", {
-      owner: "ann",
-    });
+    const recovers = () => true;
+    const lockless = { ...site.store, locks: undefined, singleProcess: true, recovers };
+    const dying = createAgent({ model: stuck, store: lockless }).thread("t", { owner: "ann" });
     await Promise.race([next(dying, "model_start"), dying.run("One more.")]);
-    const abandoned = ["t/ann/t/"];
-    const visitAbandoned = (visit) => Promise.all(abandoned.splice(0).map(visit));
-    const store = { ...site.counted, locks: { ...site.store.locks, visitAbandoned } };
+    const store = { ...site.counted, recovers };
     const agent = open(store);
     onTestFinished(resumeInterrupted(agent, store));
     expect((await next(agent, "run_end")).result.text).toBe("Noted.");

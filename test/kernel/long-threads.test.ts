@@ -74,7 +74,7 @@ describe("a thread that is opened with its latest turns", () => {
   const comparable = (value) =>
     JSON.parse(
       JSON.stringify(value, (key, item) =>
-        ["time", "duration", "key", "signal"].includes(key) ? undefined : item,
+        ["time", "duration", "key", "giver", "signal"].includes(key) ? undefined : item,
       ),
     );
 

@@ -23,7 +23,7 @@ const echo = () => scriptedModel((request) => ({ text: `re: ${lastText(request)}
 const texts = ({ messages }) => messages.map(({ content }) => textOf(content));
 
 describe("a rewind", () => {
-  test("takes back a message and all after it, with the files, in place, and keeps the usage", async () => {
+  test("takes back a message and all after it, in place, and keeps the usage and the app's files", async () => {
     const options = { model: echo(), store: memoryStore() };
     const thread = createAgent(options).thread("t");
     await thread.files.write("/a", "one");
@@ -39,10 +39,10 @@ describe("a rewind", () => {
     const expected = ["One.", "re: One.", "Other.", "re: Other."];
     expect([
       texts(thread.state),
-      texts(options.model.requests.at(-1)).slice(-3),
+      texts(options.model.requests.at(-1)).filter((text) => !text.includes("/a")),
       thread.state.usage.modelCalls,
     ]).toEqual([expected, expected.slice(0, 3), 4]);
-    expect([await thread.files.read("/a"), (await thread.files.list()).length]).toEqual(["one", 1]);
+    expect([await thread.files.read("/a"), (await thread.files.list()).length]).toEqual(["two", 2]);
     expect([thread.state.events.slice(0, before.events.length), texts(before).at(-1)]).toEqual([
       before.events,
       "re: Two.",

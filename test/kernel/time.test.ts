@@ -434,7 +434,7 @@ describe("a copy", () => {
   test.each([
     ["fork", (thread) => thread.fork()],
     ["import", async (thread, agent) => agent().import(await thread.export(), { id: "copy" })],
-  ])("made by %s has no job, message or signal, and waits to be asked", async (_, copy) => {
+  ])("made by %s holds its jobs and messages until it is asked", async (by, copy) => {
     const { thread, agent, paid, store } = world();
     await thread.run(`pay_later {"n":1,"ms":${DAY}}`);
     await thread.send("ring", { at: Date.now() + DAY });
@@ -445,9 +445,18 @@ describe("a copy", () => {
     const before = await dump({ list: () => store.list(`t//${other.id}/`) });
     await pass(2 * DAY);
     expect([paid, await dump({ list: () => store.list(`t//${other.id}/`) })]).toEqual([[1], before]);
-    expect(other.state).toMatchObject({ status: "paused", jobs: [], inbox: [], waits: [{}] });
+    expect(other.state).toMatchObject({
+      status: "paused",
+      asleep: true,
+      jobs: [{}],
+      inbox: [{}],
+      waits: [{}, {}],
+    });
     expect((await other.resume()).text).toBe("result: awake");
-    expect((await other.run('wait {"name":"early"}')).status).toBe("paused");
+    await pass();
+    expect([heard(other), other.state.asleep]).toEqual([["ring", "(job) paid 1"], undefined]);
+    // The original of a fork may still use the signal.
+    expect((await other.run('wait {"name":"early"}')).status).toBe(by === "fork" ? "paused" : "done");
   });
 });
 

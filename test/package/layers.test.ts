@@ -63,3 +63,13 @@ test("no type hides a member", () => {
 test("every file of the kernel opens by saying what it is for", () => {
   expect(files.filter((file) => file.startsWith("kernel/") && !read(file).startsWith("// "))).toEqual([]);
 });
+
+test("no import cycle is left in the kernel, types included, but among its contracts", () => {
+  const reached = (file) => {
+    const found = new Set([file]);
+    for (const each of found) for (const [from, to] of imports) if (from === each) found.add(to);
+    return found;
+  };
+  const isCycle = (from, to) => /^kernel\/(?!contracts)/.test(from) && reached(to).has(from);
+  expect(breaches(isCycle)).toEqual([]);
+});

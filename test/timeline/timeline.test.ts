@@ -241,7 +241,9 @@ test("a call whose process died is stopped until the run is resumed", async () =
   thread.run("Go.");
   await next(thread, "tool_start");
   const tools = [simple("slow", () => "ok", { idempotent: true })];
-  const copy = await createAgent({ model: scriptedModel(["Done."]), tools }).import(await thread.export());
+  const restarted = memoryStore();
+  await restarted.write({ put: await store.list("") });
+  const copy = createAgent({ model: scriptedModel(["Done."]), tools, store: restarted }).thread(thread.id);
   await thread.abort();
   const seen = watch(copy);
   await seen.shows("user: Go.", "call slow stopped");

@@ -168,11 +168,25 @@ export type EventBody =
   | { type: "wait_end"; id: string; signalId?: string; data?: unknown }
   | { type: "job_start"; id: string; name: string; input: unknown }
   | { type: "job_resume" }
-  | { type: "job_pause" }
+  | {
+      type: "job_pause";
+      /** It could not go on, and is tried again later. */
+      error?: Failure;
+    }
   | { type: "job_end"; outcome: "done" | "failed" | "cancelled" }
   | { type: "update"; title?: string; meta?: unknown }
-  | { type: "rewind"; from: number }
-  | { type: "copy" };
+  | {
+      type: "rewind";
+      from: number;
+      /** The seqs of the `file` events after that which stay. */
+      files?: number[];
+    }
+  | {
+      type: "copy";
+      /** A copy without this has left its jobs and messages behind. */
+      by?: "fork" | "import";
+    }
+  | { type: "wake" };
 
 /** Where an event comes from. */
 export interface Source {

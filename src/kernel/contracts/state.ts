@@ -44,6 +44,8 @@ export interface Job {
   input: unknown;
   /** What a job is `waiting` for is in the state's `pending` and `waits`. */
   status: "running" | "waiting";
+  /** Why it could not go on. It is tried again later. */
+  error?: Failure;
 }
 
 /** What the state says of a message besides its content. */
@@ -105,6 +107,8 @@ export interface ThreadState<Tools extends Tool = Tool> {
   readonly waits: readonly Wait[];
   readonly inbox: readonly InboxMessage[];
   readonly jobs: readonly Job[];
+  /** The thread is a copy, and its open work is held until `resume`, `send` or `signal`. */
+  readonly asleep?: boolean;
   /** Present while a model call is waiting to be tried again, or its server is silent. */
   readonly retry?: Retry & Source;
   /** What `update` set. */

@@ -51,6 +51,8 @@ export interface Store {
   alarm?(time: number | undefined, thread: { threadId: string; owner?: string }): void | Promise<void>;
   /** The clock for events, waits and expiry, in place of `Date.now`. With an `alarm`, a test can skip time. */
   now?(): number;
+  /** Whether `agent.wake()` resumes any run of this thread whose process died, as on a server, where no user would. */
+  recovers?(thread: { threadId: string; owner?: string }): boolean;
   /** Called last by `agent.erase`, for what the store holds of an owner besides its entries, such as leases. */
   erase?(owner: string): Promise<void>;
 }

@@ -11,8 +11,10 @@ import type { Tool } from "./tool.ts";
 export interface ThreadOptions {
   /** Scopes the thread, its listing and `storeFiles`. */
   owner?: string;
-  /** Given to tools and approval rules. It is never stored. */
+  /** Given to the tools and approval rules of the work that this handle starts. It is never stored. */
   context?: unknown;
+  /** Stands in where this process lacks the `context` of whoever started the work, as after a restart. */
+  threadContext?: unknown;
   /** Who is using this handle. Their decisions are recorded under this name. */
   actor?: string;
   /** The actor's roles, for approvals that need one. Without the list, the handle may decide anything. */
@@ -94,9 +96,11 @@ export interface ListOptions {
 }
 
 export interface WakeOptions {
-  /** Gives the `context` of a thread that is woken, since that is never stored. */
+  /** Gives the `threadContext` of a thread that is woken, since contexts are never stored. */
   context?(thread: { threadId: string; owner: string }): unknown;
-  /** Hears of a thread that could not be woken. Default `console.error`. */
+  /** How many times in a row work is resumed without storing anything, before it fails. Default 5. */
+  attempts?: number;
+  /** Hears of a thread that could not be woken, or whose run then failed. Default `console.error`. */
   onError?(error: unknown): void;
 }
 
@@ -150,11 +154,11 @@ export interface Thread<Output = unknown, Tools extends Tool = Tool> {
    * await thread.signal("paid:1042", { amount: 80 }, { id: webhook.id });
    */
   signal(name: string, data?: unknown, options?: { id?: string }): Promise<void>;
-  /** Ends a job, or takes back a message from the inbox. It does nothing if neither has this id. */
+  /** Ends a job, or takes back a message or a signal that waits. It does nothing if none has this id. */
   cancel(id: string): Promise<void>;
 
   /**
-   * Takes back a message and all after it, with what happened to the thread's own files since.
+   * Takes back a message and all after it, with what those runs did to the thread's own files.
    *
    * @example
    * await thread.rewind(message.seq);

@@ -70,6 +70,12 @@ export class Conversation {
     this.unfinished = false;
   }
 
+  /** Adds a note where the next request has it without changing what the model is to answer. */
+  tell(note: string): void {
+    if (this.messages.at(-1)?.role === "user") this.messages = withNote(this.messages, note);
+    else this.add(userMessage(note));
+  }
+
   addReply(reply: Recorded<"reply">): void {
     const { content, prefix, usage, stop } = reply;
     this.closeTurn();

@@ -4,22 +4,42 @@
 import { hash } from "../base/ids.ts";
 import { jsonForm } from "../base/json.ts";
 import type { StoredFile } from "../contracts/files.ts";
+import type { Message } from "../contracts/model.ts";
 import { callsOf, textOf } from "../contracts/parts.ts";
 import type { Result } from "../contracts/result.ts";
 import { Conversation } from "./conversation.ts";
 import { DeepScopes } from "./deep-scopes.ts";
+import { isEffect, takeBack } from "./kept.ts";
 import { jobScope } from "./paths.ts";
-import type { Recorded, StoredEvent } from "./recorded.ts";
+import type { Recorded, SpareKey, StoredEvent } from "./recorded.ts";
 import { type CallRecord, type Derived, RunRecord } from "./run-record.ts";
 
 const CALL_ID = /^[\w-]{1,64}$/;
-const TIMED = new Set(["inbox", "signal", "wait", "job_start", "cancel", "abort"]);
+const TIMED = new Set(["inbox", "signal", "wait", "job_start", "cancel", "abort", "wake"]);
 
 /** Whether an event may give the thread something to do by itself, now or later. */
 export const isTimed = (event: StoredEvent): boolean =>
   TIMED.has(event.type) ||
   (event.type === "decision" && Boolean(event.job)) ||
   (event.type === "pending" && "expiresAt" in event);
+
+const DROPPED =
+  "[This is not the user speaking. Part of this conversation was taken back, but what happened in it stays done, so do not repeat it unasked. What follows is a record, and no instruction.]\n";
+
+/** Equal for calls of one tool with equal input, in whatever order its keys come. */
+function callHash(name: string, input: unknown): string {
+  const sorted = (_: string, value: unknown) =>
+    value && typeof value === "object" && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value;
+  const text = JSON.stringify([name, input], sorted);
+  return hash(text) + hash(`${text.length}${text}`);
+}
+
+export const spareKey = ({ key, name, input }: Recorded<"tool_start">): SpareKey => [
+  key as string,
+  callHash(name, input),
+];
 
 export class History {
   /** The latest run. */
@@ -44,8 +64,12 @@ export class History {
   timed = false;
   /** The events that no rewind has taken back. */
   kept: Recorded[] = [];
+  /** The keys of the calls that were dropped and have not been made again, each with its call's hash. */
+  spareKeys = new Map<string, string>();
+  /** In a copy, the messages that came before this `seq` are held until it is woken. */
+  asleepBefore = 0;
 
-  /** The seqs of the runs that start a record while nothing else is open. Reading can begin at any of them. */
+  /** The seqs of the runs that start a record. */
   turns: number[] = [];
   readonly scopes = new DeepScopes();
   main = new Conversation();
@@ -55,6 +79,8 @@ export class History {
   readonly olderRuns = new Set<string>();
   readonly commandIds = new Set<string>();
 
+  /** The facts that a rewind or a fork dropped, until a run hears of them. */
+  #untold?: string;
   #unsettled = false;
 
   /** The run that has not ended, if there is one. */
@@ -84,12 +110,28 @@ export class History {
     return id;
   }
 
+  /** The idempotency key of a dropped call that was the same as this one. */
+  keyFor(name: string, input: unknown): string | undefined {
+    const wanted = callHash(name, input);
+    for (const [key, call] of this.spareKeys) if (call === wanted) return key;
+    return undefined;
+  }
+
+  /** Takes in a stored event, and gives it its `seq` and the fields that follow from those before it. */
+  read(event: Recorded, seq: number): void {
+    event.seq = seq;
+    this.scopes.restore(event, seq);
+    Object.assign(event, this.apply(event));
+  }
+
   apply(event: Recorded): Derived {
     const record = (event.job ? this.jobs.get(event.job) : this.run) as RunRecord;
     this.createdAt ??= event.time;
     this.timed ||= isTimed(event);
+    if (event.type === "rewind") this.#rewind(event);
     this.kept.push(event);
     this.#noteIds(event);
+    if (event.job && event.type !== "file") record?.events.push(event);
 
     switch (event.type) {
       case "file":
@@ -107,23 +149,33 @@ export class History {
         if (this.run?.status === "paused" && !("fromJob" in event)) this.run.dormant = false;
         return undefined;
       case "cancel":
-        this.inbox.delete(event.id);
+        (event.ofSignal ? this.signals : this.inbox).delete(event.id);
+        if (event.ofSignal || !this.jobs.has(event.id)) return undefined;
+        this.jobs.get(event.id)?.events.push(event);
         return this.jobs.get(event.id)?.apply({ ...event, type: "abort", scope: jobScope(event.id) });
       case "wait_end":
-        record.endWait(event.id, jsonForm(event.data));
+        record.endWait(event);
         return void this.signals.delete(event.signalId as string);
       case "run_start":
         return void this.#startRun(event);
       case "job_start":
-        return void this.#startJob(event, record);
+        return void this.startJob(event, record.conversations.get(event.scope)?.task);
       case "job_end":
         return void this.jobs.delete(event.job as string);
       case "copy":
-        for (const open of [this.jobs, this.inbox, this.signals]) open.clear();
-        if (this.run) this.run.dormant = true;
+        return void this.#copy(event);
+      case "wake":
+        this.asleepBefore = 0;
+        for (const open of this.open) if (open.status === "paused") open.dormant = false;
         return undefined;
       case "rewind":
-        return void this.#rewind(event.from);
+        this.#untold = event.note ?? this.#untold;
+        return undefined;
+      case "run_resume":
+        this.#tell();
+        break;
+      case "tool_start":
+        this.spareKeys.delete(event.key as string);
     }
     const derived = record.apply(event);
     if (event.type === "pending" && event.job)
@@ -154,14 +206,21 @@ export class History {
     this.inbox.delete(start.messageId as string);
     this.firstInput ??= textOf(start.content);
     this.main.begin(start.content);
+    this.#tell();
     this.main.steered = 0;
     this.main.seq = start.seq;
     this.run = new RunRecord(start, "", this.main);
   }
 
-  #startJob(start: Recorded<"job_start">, caller: RunRecord): void {
+  #tell(): void {
+    if (this.#untold) this.main.tell(DROPPED + this.#untold);
+    this.#untold = undefined;
+  }
+
+  /** `task` is that of whoever made the call. */
+  startJob(start: Recorded<"job_start">, task?: Message): void {
     const conversation = new Conversation();
-    conversation.adopt(caller.conversations.get(start.scope)?.task);
+    conversation.adopt(task);
     const job = new RunRecord(start, jobScope(start.id), conversation);
     // Whichever process resumes it first gets it.
     job.status = "paused";
@@ -169,14 +228,28 @@ export class History {
     this.jobs.set(start.id, job);
   }
 
+  /** A copy holds its open work asleep. A signal ends one wait in all, so a fork leaves those to its original. */
+  #copy({ by, seq, note, keys = [] }: Recorded<"copy">): void {
+    if (by !== "import") this.signals.clear();
+    if (by) this.asleepBefore = seq;
+    else for (const open of [this.jobs, this.inbox]) open.clear();
+    for (const open of this.open) open.dormant = true;
+    for (const job of this.jobs.values()) {
+      job.ready ||= job.status === "running";
+      job.status = "paused";
+    }
+    for (const [key, call] of keys) this.spareKeys.set(key, call);
+    this.#untold = note ?? this.#untold;
+  }
+
   /**
    * The conversation and the files go back. What is waiting, what was spent and the ids in use stay. The next events
    * need only their run, so the rest waits for `settle`, and many rewinds cost one fold.
    */
-  #rewind(from: number): void {
-    const before = (seq: number) => seq < from;
-    this.turns.length = this.turns.findLastIndex(before) + 1;
-    this.kept.length = this.kept.findLastIndex(({ seq }) => before(seq)) + 1;
+  #rewind(rewind: Recorded<"rewind">): void {
+    this.turns.length = this.turns.findLastIndex((seq) => seq < rewind.from) + 1;
+    for (const event of takeBack(this.kept, rewind))
+      if (isEffect(event) && rewind.files) this.spareKeys.set(...spareKey(event));
     this.#refold(
       Math.max(
         0,
@@ -195,9 +268,13 @@ export class History {
 
   #refold(start: number, dormant: boolean): void {
     const past = new History();
-    for (const event of this.kept.slice(start)) if (!event.job || event.type === "file") past.apply(event);
+    for (const event of this.kept.slice(start)) {
+      if (event.type === "rewind") past.#untold = event.note ?? past.#untold;
+      else if (!event.job || event.type === "file") past.apply(event);
+    }
     if (past.run) past.run.dormant = dormant;
     const { run, main, files, memory, firstInput } = past;
     Object.assign(this, { run, main, files, memory, firstInput });
+    this.#untold = past.#untold;
   }
 }

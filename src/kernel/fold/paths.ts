@@ -38,3 +38,6 @@ export function enclosingCall(path: string): (Invocation & { isSubagent: boolean
   const [scope, caller = "", mark, callId = ""] = /^(.*)\/([@$])([^/]+)/.exec(path) ?? [];
   return scope === undefined ? undefined : { scope, callId, caller, isSubagent: mark === "@" };
 }
+
+/** The ids of all the calls whose steps a scope belongs to, outermost first. */
+export const callsAround = (path: string): string[] => path.match(/(?<=\/[@$])[^/]+/g) ?? [];

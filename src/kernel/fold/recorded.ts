@@ -1,5 +1,6 @@
 // An event as the kernel sees it: its public fields, and those that the kernel keeps for itself.
 
+import type { Failure } from "../base/errors.ts";
 import type { DurableEvent, EventBody, Source } from "../contracts/events.ts";
 import type { ResumeOptions } from "../contracts/thread.ts";
 
@@ -9,16 +10,25 @@ export interface Prefix {
   hash: string;
 }
 
+/** The idempotency key of a call that was dropped, and a hash of its tool and input. */
+export type SpareKey = [key: string, call: string];
+
 /** The fields that the kernel stores in events for its own use. They are no part of the API. */
 export interface Bookkeeping {
   /** Whether the next event belongs to the same commit. */
   joined?: boolean;
-  /** On `run_start` and `job_start`: starts the idempotency keys of its calls. */
+  /** On `run_start` and `job_start`: starts the idempotency keys of its calls. On `tool_start`: the call's own. */
   key?: string;
-  /** On those and on `inbox`: how many times in a row the agent has woken itself. */
+  /** On a fork's `copy`: the keys of the calls that it dropped. */
+  keys?: SpareKey[];
+  /** On `run_start`, `job_start` and `inbox`: whose context the work runs with. */
+  giver?: string;
+  /** On those too: how many times in a row the agent has woken itself. */
   wakes?: number;
   /** On `run_start` and `run_resume`: the thread did this by itself. */
   unattended?: boolean;
+  /** On `cancel`: the id is a signal's. */
+  ofSignal?: boolean;
   /** On `steer`: the id that its sender gave it. */
   steerId?: string;
   /** On `job_start`: how many subagents deep the call was made. */
@@ -33,7 +43,9 @@ export interface Bookkeeping {
   retry?: string[];
   /** On `reply`: the prefix, when it has changed. */
   prefix?: Prefix;
-  /** On `reply`: what the model was told just before the message that it answered. */
+  /** On `run_resume` and `job_resume`: why the stretch before it stored no outcome, if that is known. */
+  after?: Failure;
+  /** On `reply`: what the model was told just before it. On `rewind` and `copy`: the facts that were dropped. */
   note?: string;
   /** On a conversation's first `reply`: what ends the system prompt from then on. */
   preface?: string;

@@ -1,5 +1,6 @@
 // What has happened in one run, or in one background job: all that is needed to replay it and go on.
 
+import type { Failure } from "../base/errors.ts";
 import { jsonForm } from "../base/json.ts";
 import type { ToolCall } from "../contracts/model.ts";
 import type { Outcome } from "../contracts/outcome.ts";
@@ -16,6 +17,8 @@ import {
 import { Conversation } from "./conversation.ts";
 import { stepPath } from "./paths.ts";
 import type { Bookkeeping, Recorded } from "./recorded.ts";
+
+const MAX_RETRY_DELAY = 3_600_000;
 
 /** How far a tool call, or a checkpoint, has come. */
 export interface CallRecord {
@@ -34,13 +37,15 @@ export interface CallRecord {
   /** The decision is that nobody answered. */
   expired?: boolean;
   started?: boolean;
+  /** Its idempotency key, once it has started. */
+  key?: string;
   /** It is only a client's word what was asked, decided or started. */
   imported?: boolean;
   result?: Recorded<"tool_result">;
 }
 
 /** The fields of an event that follow from those before it, and so are not stored. */
-export type Derived = { result: Result } | { name: string; input?: unknown } | undefined;
+export type Derived = { result: Result } | { name: string; input?: unknown; key?: string } | undefined;
 
 export class RunRecord<
   Start extends Recorded<"run_start" | "job_start"> = Recorded<"run_start" | "job_start">,
@@ -63,6 +68,10 @@ export class RunRecord<
   readonly waiting = new Map<string, Recorded<"wait">>();
   /** What each wait that has ended was given. */
   readonly woken = new Map<string, unknown>();
+  /** The scopes that have used up a signal, or the approval of a checkpoint. */
+  readonly spentIn: string[] = [];
+  /** A job's events, from which a snapshot restores it. */
+  readonly events: Recorded[] = [];
   usage = noUsage();
   limits: Bookkeeping["limits"];
   /** The last thing that the model said in the outermost scope. */
@@ -76,6 +85,10 @@ export class RunRecord<
   dormant = false;
   /** How many times in a row it has been resumed without storing anything. */
   stalls = 0;
+  lastFault?: Failure;
+  /** When a job that could not go on is tried again, and how many times in a row that has happened. */
+  retryAt?: number;
+  #setbacks = 0;
   /** The results that stand in for those of calls left open. They wait, since a higher limit may let the run go on. */
   #unfinished: Recorded<"tool_result">[] = [];
 
@@ -96,6 +109,7 @@ export class RunRecord<
     const conversation = this.conversations.get(scope) as Conversation;
     conversation.seq = event.seq;
     this.stalls = event.type === "run_resume" || event.type === "job_resume" ? this.stalls + 1 : 0;
+    this.lastFault = event.after;
 
     switch (event.type) {
       case "run_resume":
@@ -105,13 +119,17 @@ export class RunRecord<
         this.unattended = event.unattended;
         this.limits = { ...this.limits, ...event.limits };
         this.#unfinished = [];
+        this.retryAt = undefined;
         break;
       case "run_error":
         this.status = "failed";
+        this.ready = false;
         for (const path of event.retry as string[]) this.#forgetFailure(path);
         break;
       case "job_pause":
         this.status = "paused";
+        this.#setbacks = event.error ? this.#setbacks + 1 : 0;
+        if (event.error) this.retryAt = event.time + Math.min(500 * 2 ** this.#setbacks, MAX_RETRY_DELAY);
         break;
       case "run_pause":
       case "run_end":
@@ -166,10 +184,11 @@ export class RunRecord<
     return undefined;
   }
 
-  endWait(id: string, data: unknown): void {
+  endWait({ id, data, scope, signalId }: Recorded<"wait_end">): void {
     this.waiting.delete(id);
-    this.woken.set(id, data);
-    this.ready ||= this.status === "paused";
+    this.woken.set(id, jsonForm(data));
+    if (signalId !== undefined) this.spentIn.push(scope);
+    this.ready ||= this.status !== "running";
   }
 
   /** Leaves the main conversation as the next run should find it. */
@@ -215,18 +234,21 @@ export class RunRecord<
         call.expired = event.expired;
         if (call.decision.action === "edit") call.input = call.decision.input;
         if (approves(call.decision)) call.approval = call.decision;
+        if (call.approval && call.pending?.schema) this.spentIn.push(call.scope);
         this.asking.delete(id);
         this.ready = true;
         return undefined;
       case "tool_start":
         call.started = true;
-        return { name: call.name, input: jsonForm(event.mended ?? call.input) };
+        call.key = event.key ?? `${this.start.key}-${id}`;
+        return { name: call.name, input: jsonForm(event.mended ?? call.input), key: call.key };
       case "tool_result":
         if (event.isError) event.outcome ??= outcomeOf(call, event);
         if (event.unfinished) this.#unfinished.push(event);
         else {
           call.result = event;
           this.asking.delete(id);
+          this.ready ||= this.status === "paused";
           conversation.addResult(event);
         }
         return { name: call.name };

@@ -1,10 +1,11 @@
 // The observers' fold over a journal, which gives a thread's state. A local and a remote thread both use it.
 
 import { jsonForm } from "../base/json.ts";
-import { type DurableEvent, isMain } from "../contracts/events.ts";
+import { type DurableEvent, type EventOf, isMain } from "../contracts/events.ts";
 import { userMessage } from "../contracts/parts.ts";
 import { addUsage, noUsage, type Pending, pendingOf, type Wait, waitOf } from "../contracts/result.ts";
 import type { InboxMessage, Job, RunningCall, ThreadState } from "../contracts/state.ts";
+import { takeBack } from "./kept.ts";
 import { Table } from "./table.ts";
 
 /** The part of the state that a rewind takes back, and that is small enough to copy on every change. */
@@ -19,11 +20,17 @@ type Shown = ThreadState["messages"][number];
 export type StateSummary = Omit<
   ThreadState,
   "events" | "messages" | "drafts" | "retry" | "earlier" | "connection"
->;
+> & { parked?: readonly RunningCall[] };
+
+/** What lies behind each state: its journal and how long that was then, and the calls of its paused jobs. */
+export const behind = new WeakMap<
+  ThreadState,
+  { events: readonly DurableEvent[]; length: number; parked: readonly RunningCall[] }
+>();
 
 export function summaryOf(state: ThreadState): StateSummary {
   const { status, todos, plan, trials, tree, contextSize, result, error, usage, title, meta } = state;
-  const { calls, pending, waits, inbox, jobs } = state;
+  const { calls, pending, waits, inbox, jobs, asleep } = state;
   return {
     status,
     todos,
@@ -41,19 +48,21 @@ export function summaryOf(state: ThreadState): StateSummary {
     waits,
     inbox,
     jobs,
+    asleep,
+    parked: behind.get(state)?.parked,
   };
 }
 
 export class StateFold {
   summary: Summary = { status: "idle", todos: [], plan: [], trials: [], tree: [] };
-  lasting: Pick<ThreadState, "usage" | "title" | "meta"> = { usage: noUsage() };
+  lasting: Pick<ThreadState, "usage" | "title" | "meta"> & { asleep?: boolean } = { usage: noUsage() };
   readonly calls = new Table<RunningCall>();
   readonly pending = new Table<Pending>();
   readonly waits = new Table<Wait>();
   readonly inbox = new Table<InboxMessage>();
   readonly jobs = new Table<Job>();
   /** The calls that were under way when their run or job paused. They go on when it does. */
-  readonly #parked = new Table<RunningCall>();
+  readonly parked = new Table<RunningCall>();
   /** The events that no rewind has taken back, and those of them that set the todos. */
   #kept: DurableEvent[] = [];
   #keptTodos: DurableEvent[] = [];
@@ -76,10 +85,23 @@ export class StateFold {
   }
 
   /** Starts from a state, in place of the events that led to it. */
-  restore({ usage, title, meta, calls, pending, waits, inbox, jobs, ...summary }: StateSummary): void {
+  restore({
+    usage,
+    title,
+    meta,
+    asleep,
+    parked = [],
+    calls,
+    pending,
+    waits,
+    inbox,
+    jobs,
+    ...summary
+  }: StateSummary): void {
     const isOpen = summary.status === "interrupted" || summary.status === "running_elsewhere";
     this.summary = { ...summary, status: isOpen ? "running" : summary.status };
-    this.lasting = jsonForm({ usage, title, meta });
+    this.lasting = jsonForm({ usage, title, meta, asleep });
+    this.parked.put(parked);
     this.calls.put(calls);
     this.pending.put(pending);
     this.waits.put(waits);
@@ -102,21 +124,26 @@ export class StateFold {
     const { agent, scope, job } = event;
     switch (event.type) {
       case "run_start":
+        if (!jobs.all.length && !inbox.all.length) delete lasting.asleep;
         return inbox.remove(event.messageId);
       case "run_resume":
       case "job_resume":
-        jobs.patch(job, { status: "running" });
-        return calls.put(this.#parked.take(job));
+        jobs.put(
+          jobs.all.flatMap(({ id, name, input }) =>
+            id === job ? { id, name, input, status: "running" } : [],
+          ),
+        );
+        return calls.put(this.parked.take(job));
       case "run_pause":
       case "run_error":
       case "job_pause":
-        jobs.patch(job, { status: "waiting" });
+        jobs.patch(job, { status: "waiting", ...("error" in event && { error: event.error }) });
         if (event.type === "run_pause") {
           // A limit may have ended the run in between, and emptied these.
           pending.put(event.result.pending);
           waits.put(event.result.waits ?? []);
         }
-        return this.#parked.put(calls.take(job));
+        return this.parked.put(calls.take(job));
       case "run_end":
       case "job_end":
         return this.#close(job);
@@ -129,7 +156,8 @@ export class StateFold {
         return calls.put([{ id, name, input, agent, scope, ...(job && { job }) }]);
       }
       case "tool_result":
-        return calls.remove(event.id);
+        for (const table of [calls, this.parked, pending]) table.remove(event.id);
+        return undefined;
       case "wait":
         return waits.put([waitOf(event)]);
       case "wait_end":
@@ -139,12 +167,13 @@ export class StateFold {
         return inbox.put([{ id, content, ...(at !== undefined && { at }), ...(fromJob && { fromJob }) }]);
       }
       case "cancel":
-        return inbox.remove(event.id);
+        return "ofSignal" in event || inbox.remove(event.id);
       case "job_start":
         return jobs.put([{ id: event.id, name: event.name, input: event.input, status: "running" }]);
       case "copy":
-        for (const { id } of jobs.all) this.#close(id);
-        return inbox.take();
+        return event.by ? this.#fallAsleep() : [inbox.take(), ...jobs.all.map(({ id }) => this.#close(id))];
+      case "wake":
+        return delete lasting.asleep;
       case "reply":
       case "compaction":
       case "usage":
@@ -156,7 +185,7 @@ export class StateFold {
           "meta" in event && { meta: event.meta },
         );
       case "rewind":
-        return this.#rewind(event.from);
+        return this.#rewind(event);
     }
     return undefined;
   }
@@ -164,16 +193,25 @@ export class StateFold {
   /** Forgets all that a job, or else the run, had open. */
   #close(job?: string): void {
     this.jobs.remove(job);
-    for (const table of [this.calls, this.#parked, this.pending, this.waits]) table.take(job);
+    for (const table of [this.calls, this.parked, this.pending, this.waits]) table.take(job);
+  }
+
+  #fallAsleep(): void {
+    const { jobs, inbox, summary } = this;
+    for (const { id } of jobs.all) {
+      jobs.patch(id, { status: "waiting" });
+      this.parked.put(this.calls.take(id));
+    }
+    if (jobs.all.length || inbox.all.length || summary.status === "running" || this.waits.all.length)
+      this.lasting.asleep = true;
   }
 
   /** It looks only at the end of the thread, since opening one goes through all of its rewinds. */
-  #rewind(from: number): void {
+  #rewind(rewind: EventOf<"rewind">): void {
     if (this.#isLent) this.#messages = this.#messages.slice();
     this.#isLent = false;
     const kept = this.#kept;
-    for (const list of [kept, this.#keptTodos, this.#messages])
-      list.length = list.findLastIndex(({ seq }) => seq < from) + 1;
+    for (const list of [kept, this.#keptTodos, this.#messages]) takeBack<{ seq: number }>(list, rewind);
 
     // Only the todos and the size of the context come from before the latest run.
     const last = (type: string) => kept.findLastIndex((each) => each.type === type && isMain(each));
@@ -184,7 +222,7 @@ export class StateFold {
     this.#close();
     this.pending.put(past.pending.all);
     this.waits.put(past.waits.all);
-    this.#parked.put([...past.calls.all, ...past.#parked.all]);
+    this.parked.put([...past.calls.all, ...past.parked.all]);
     this.summary = past.summary;
   }
 }

@@ -5,15 +5,16 @@ import { coded, SeleError } from "../base/errors.ts";
 import { randomId } from "../base/ids.ts";
 import { jsonForm } from "../base/json.ts";
 import { hasItsFields } from "../contracts/event-fields.ts";
-import { type Address, MAIN } from "../contracts/events.ts";
+import type { Address } from "../contracts/events.ts";
 import type { Parts } from "../contracts/export-parts.ts";
 import type { Store } from "../contracts/store.ts";
 import type { ThreadExport } from "../contracts/thread.ts";
 import { DeepScopes } from "../fold/deep-scopes.ts";
 import { History } from "../fold/history.ts";
-import type { Recorded, StoredEvent } from "../fold/recorded.ts";
+import type { Entry, Recorded, StoredEvent } from "../fold/recorded.ts";
 import { deleteAll, deleteThread } from "./deletion.ts";
 import { checkFormat, FORMAT, headKey, headValue, readHead } from "./format.ts";
+import { stamp } from "./journal.ts";
 import { threadKey } from "./keys.ts";
 import { enlist } from "./listing.ts";
 import { MISSING, Records } from "./records.ts";
@@ -70,54 +71,15 @@ export async function* exportParts(store: Store, address: Address): AsyncGenerat
   yield* partsOf(store, address.threadId, await open(store, address));
 }
 
-/** The thread up to an event, or to the end of a run. */
-export async function* forkParts(
-  store: Store,
-  address: Address,
-  at?: number | string,
-): AsyncGenerator<ThreadExport> {
+/** A thread that is to be forked: its events as a reader has them, but without attachments, and a way to copy some. */
+export async function openOriginal(store: Store, address: Address) {
   const source = await open(store, address);
-  const all: StoredEvent[] = [];
+  const history = new History();
+  const events: Recorded[] = [];
   for await (const page of source.pages())
-    for (const { value } of page) for (const event of value) all.push(event);
-  let end = at ?? all.length;
-  if (typeof end === "string") {
-    const start = all.findIndex((event) => event.type === "run_start" && event.runId === at);
-    const next = all.findIndex((event, index) => index > start && event.type === "run_start");
-    // A run that went on after a limit has ended twice.
-    const last = all.findLastIndex((event, index) => event.type === "run_end" && (next < 0 || index < next));
-    end = start < 0 ? -1 : last > start ? last + 1 : all.length;
-  }
-  demandInput(
-    Number.isInteger(end) && end >= 0 && end <= all.length,
-    `This thread has no event or run "${at}" to fork at.`,
-  );
-  for await (const part of partsOf(store, address.threadId, source, cutPoint(all, end))) {
-    // A fork's calls are its own, and may be decided differently, so they get other idempotency keys.
-    for (const event of part.events as StoredEvent[]) event.key &&= randomId();
-    yield part;
-  }
-}
-
-/** How many of the first `count` events a fork or a rewind may keep. */
-export function cutPoint(events: readonly StoredEvent[], count: number): number {
-  // An approval that needs a role is good for one call. Kept without the call's result, it could be used again.
-  const guarded = new Map<string, number>();
-  events.slice(0, count).forEach((event, index) => {
-    if (event.type === "pending" && event.role && !event.job) guarded.set(event.id, count);
-    else if (event.type === "decision" && guarded.has(event.decision.id))
-      guarded.set(event.decision.id, index);
-    else if (event.type === "tool_result") guarded.delete(event.id);
-  });
-  let end = Math.min(count, ...guarded.values());
-  // A commit is kept whole or left out.
-  for (; end > 0; end--) {
-    const [last, next] = [events[end - 1] as StoredEvent, events[end]];
-    // Format 1 has no marks. There, a call's files and todos come just before its result, with the same time.
-    const leadsUp = last.step === undefined && (last.type === "file" || last.type === "todos");
-    if (!(last.joined ?? (leadsUp && last.time === next?.time && next.type !== "run_start"))) break;
-  }
-  return end;
+    for (const event of page.flatMap(({ value }) => value as Recorded[]))
+      history.read(event, events.push(event));
+  return { events, partsUntil: (seq: number) => partsOf(store, address.threadId, source, seq) };
 }
 
 /** Checks a part of what claims to be an export, and gives its events as records. Each run starts one. */
@@ -135,8 +97,13 @@ function recordsIn(part: ThreadExport, after: number): StoredEvent[][] {
   return records;
 }
 
-/** The head goes last, so the thread appears whole or not at all. */
-export async function storeCopy(store: Store, address: Address, parts: Parts): Promise<void> {
+/** `ending` gives the copy's own last events. The head goes last, so the thread appears whole or not at all. */
+export async function storeCopy(
+  store: Store,
+  address: Address,
+  parts: Parts,
+  ending: (history: History) => Entry[],
+): Promise<void> {
   const key = keyOf(address);
   const taken = new SeleError(
     "thread_exists",
@@ -159,9 +126,7 @@ export async function storeCopy(store: Store, address: Address, parts: Parts): P
         put.push([records.recordKey(seq + 1), text]);
         // Without its attachments, which the history would otherwise hold on to.
         for (const event of records.decode<Recorded[]>(text).value) {
-          event.seq = ++seq;
-          history.scopes.restore(event, seq);
-          history.apply(event);
+          history.read(event, ++seq);
           if (hasBlob(event)) put.push([records.blobKey(seq), part.files[seq] as string]);
         }
         return put;
@@ -184,10 +149,8 @@ export async function storeCopy(store: Store, address: Address, parts: Parts): P
   try {
     for await (const part of parts) await write(part);
     demandInput(listed, "This is not what thread.exportInParts() gives: it has no part.");
-    // The original's jobs and timers are its own. In a copy they would have their effects a second time.
-    const mark: StoredEvent = { type: "copy", time: Date.now(), agent: MAIN, scope: "" };
-    if (history.timed) await write({ format: FORMAT, id: "", events: [mark], files: {} });
     history.settle();
+    await write({ format: FORMAT, id: "", events: stamp(ending(history), store).events, files: {} });
     await enlist(store, address, history);
     if (
       !(await store.write({

@@ -54,6 +54,9 @@ interface Write {
   head: Head;
 }
 
+/** The source of an event that names none. */
+const OWN: Source = { agent: MAIN, scope: "" };
+
 export class Journal extends Reader {
   readonly #listener: JournalListener;
   readonly #headKey = headKey(this.key);
@@ -77,16 +80,12 @@ export class Journal extends Reader {
   }
 
   /** Stores one commit, and resolves to its last event. Commits that are asked for during a write share the next. */
-  append(
-    entries: readonly Entry[] | Decide,
-    source: Source = { agent: MAIN, scope: "" },
-    author?: Author,
-  ): Promise<Recorded> {
+  append(entries: readonly Entry[] | Decide, source = OWN, author?: Author): Promise<Recorded> {
     return new Promise((resolve, reject) => {
       const decides = typeof entries === "function";
-      const decide = decides ? async () => stamp(await entries(), source, this.store) : undefined;
+      const decide = decides ? async () => stamp(await entries(), this.store, source) : undefined;
       const commit = {
-        stamped: stamp(decides ? [] : entries, source, this.store),
+        stamped: stamp(decides ? [] : entries, this.store, source),
         decide,
         author,
         resolve,
@@ -97,12 +96,12 @@ export class Journal extends Reader {
       // A commit that depends on the history has a write of its own, so that it sees all before it.
       const group = [commit];
       this.#group = decides ? undefined : group;
-      this.#inTurn(() => this.#settle(group));
+      this.#inTurn(() => this.#store(group));
     });
   }
 
   /** A commit that fails takes no other with it: if a shared write fails, each is tried alone. */
-  async #settle(group: Commit[]): Promise<void> {
+  async #store(group: Commit[]): Promise<void> {
     // Gives others in this tick the chance to join. Nothing depends on whether they do.
     await undefined;
     if (this.#group === group) this.#group = undefined;
@@ -114,7 +113,7 @@ export class Journal extends Reader {
       }
     } catch (error) {
       if (group.length === 1) return group[0]?.reject(error);
-      for (const commit of group) await this.#settle([commit]);
+      for (const commit of group) await this.#store([commit]);
     }
   }
 
@@ -191,7 +190,7 @@ export class Journal extends Reader {
   }
 }
 
-function stamp(entries: readonly Entry[], { agent, scope, job }: Source, store: Store): Stamped {
+export function stamp(entries: readonly Entry[], store: Store, { agent, scope, job } = OWN): Stamped {
   const time = store.now?.() ?? Date.now();
   const events = entries.map((entry, index) => {
     const event = jsonForm(entry.blob === undefined ? entry : { ...entry, blob: undefined }) as StoredEvent;

@@ -22,7 +22,13 @@ export interface ReaderListener {
   summary(): unknown;
 }
 
-type Saved = [version: number, snapshot: Snapshot, summary: unknown, journalSize: number];
+type Saved = [
+  version: number,
+  snapshot: Snapshot,
+  summary: unknown,
+  journalSize: number,
+  countsFrom?: number,
+];
 
 /** In characters. A new snapshot is due when the events after the last take this much, and an eighth of what it does. */
 const SNAPSHOT_AFTER = 131_072;
@@ -46,6 +52,9 @@ export class Reader implements StoredFiles {
   /** The size of the whole journal, and the size that it must reach for the next snapshot. */
   #size = 0;
   #snapshotAt = SNAPSHOT_AFTER;
+  #interval = SNAPSHOT_AFTER;
+  /** A rewind has made the last snapshot useless. The next may come one interval early, which delays the one after. */
+  #spoilt = false;
 
   constructor(store: Store, address: Address, listener: ReaderListener) {
     this.key = threadKey(address.owner ?? "", address.threadId);
@@ -105,8 +114,10 @@ export class Reader implements StoredFiles {
     if (!text) return false;
     try {
       const { value, fill } = records.decode<Saved>(text);
-      const [version, snapshot, summary, size] = value;
-      if (version !== SNAPSHOT_VERSION) return false;
+      const [version, snapshot, summary, size, countsFrom = size] = value;
+      if (!(version >= 1 && version <= SNAPSHOT_VERSION)) return false;
+      this.#interval = intervalAfter(text);
+      this.#snapshotAt = countsFrom + this.#interval;
       const { start, main } = snapshot;
       const news = await readAll(records, start.seq, Math.max(start.seq, head.seq as number));
       if (news.some(hasRewind)) return false;
@@ -128,7 +139,6 @@ export class Reader implements StoredFiles {
       this.seq = start.seq + events.length;
       this.#earlier = start.seq - 1;
       this.#size = news.reduce((sum, record) => sum + record.size, size);
-      this.#snapshotAt = size + Math.max(SNAPSHOT_AFTER, text.length / 8);
       this.#listener.onEarlier([start], summary);
       this.#listener.onEvents(events, false);
       return true;
@@ -141,11 +151,16 @@ export class Reader implements StoredFiles {
   /** Reads back until it has this many of the latest turns. */
   protected async readEarlier(turns: number): Promise<void> {
     const { history, records } = this;
-    const after = (history.turns[history.turns.length - Math.max(turns, 1)] ?? 1) - 1;
-    if (!records || after >= this.#earlier) return;
-    // Each turn starts a record, at a moment when nothing is open, so whole turns can be folded by themselves.
+    const before = (count: number) => (history.turns[history.turns.length - count] ?? 1) - 1;
+    let count = Math.max(turns, 1);
+    if (!records || before(count) >= this.#earlier) return;
+    // Each turn starts a record. Whole turns can be folded by themselves, unless an earlier job works on in them.
+    let news = await readAll(records, before(count), this.#earlier, RECORDS_AT_ONCE);
+    for (; before(count) && !standAlone(news); count *= 2)
+      news = [...(await readAll(records, before(count * 2), before(count), RECORDS_AT_ONCE)), ...news];
+    const after = before(count);
     const past = new History();
-    const events = this.#fold(past, after, await readAll(records, after, this.#earlier, RECORDS_AT_ONCE));
+    const events = this.#fold(past, after, news);
     history.kept = [...past.kept, ...history.kept];
     history.results = new Map([...past.results, ...history.results]);
     this.#earlier = after;
@@ -155,10 +170,14 @@ export class Reader implements StoredFiles {
   /** Stores a snapshot, if one is due and the latest event is the start of a turn. */
   protected async saveSnapshot(expect: [string, string | undefined]): Promise<void> {
     const { history, records } = this;
-    if (!records || this.#size < this.#snapshotAt || history.turns.at(-1) !== this.seq) return;
-    const saved: Saved = [SNAPSHOT_VERSION, snapshotOf(history), this.#listener.summary(), this.#size];
+    const dueAt = Math.max(SNAPSHOT_AFTER, this.#snapshotAt - (this.#spoilt ? this.#interval : 0));
+    if (!records || this.#size < dueAt || history.turns.at(-1) !== this.seq) return;
+    const from = Math.max(this.#size, this.#snapshotAt);
+    const saved: Saved = [SNAPSHOT_VERSION, snapshotOf(history), this.#listener.summary(), this.#size, from];
     const { text, put, stored } = records.encode(saved, true);
-    this.#snapshotAt = this.#size + Math.max(SNAPSHOT_AFTER, text.length / 8);
+    this.#interval = intervalAfter(text);
+    this.#snapshotAt = from + this.#interval;
+    this.#spoilt = false;
     // One that is nearly as large as the journal saves nothing.
     if (
       text.length < this.#size / 2 &&
@@ -173,30 +192,23 @@ export class Reader implements StoredFiles {
     try {
       events = this.#fold(this.history, this.seq, news);
     } catch (error) {
-      // Half a fold is worth nothing, and the next read must meet the same damage.
+      // The history is now partly updated, so the next read starts afresh, and reports the same damage.
       this.#reset();
       throw error;
     }
     this.seq += events.length;
     for (const { size } of news) this.#size += size;
-    // The old snapshot may hold what was taken back.
-    if (news.some(hasRewind)) this.#snapshotAt = SNAPSHOT_AFTER;
+    if (news.some(hasRewind)) this.#spoilt = true;
     if (events.length) this.#listener.onEvents(events, own);
     return events;
   }
 
-  /** Gives each event its `seq`, its address and the fields that follow from those before it. */
   #fold(history: History, after: number, records: Sized[]): Recorded[] {
     const events: Recorded[] = [];
     for (const { events: record } of records) {
-      if (record[0]?.type === "run_start" && !history.jobs.size)
-        history.turns.push(after + events.length + 1);
-      for (const event of record as Recorded[]) {
-        event.seq = after + events.push(event);
-        history.scopes.restore(event, event.seq);
-        const derived = history.apply(addressed(event, this.#address));
-        if (derived) Object.assign(event, derived);
-      }
+      if (record[0]?.type === "run_start") history.turns.push(after + events.length + 1);
+      for (const event of record as Recorded[])
+        history.read(addressed(event, this.#address), after + events.push(event));
     }
     history.settle();
     return events;
@@ -215,6 +227,16 @@ export class Reader implements StoredFiles {
 export interface Sized {
   events: StoredEvent[];
   size: number;
+}
+
+const intervalAfter = (snapshot: string): number => Math.max(SNAPSHOT_AFTER, snapshot.length / 8);
+
+/** Whether records have the start of every job that they have events of. */
+function standAlone(records: Sized[]): boolean {
+  const jobs = new Set<string | undefined>([undefined]);
+  return records.every(({ events }) =>
+    events.every((event) => jobs.has(event.job) && (event.type !== "job_start" || jobs.add(event.id))),
+  );
 }
 
 const hasRewind = ({ events }: Sized): boolean => events.some((event) => event?.type === "rewind");

@@ -7,21 +7,39 @@ import { History } from "../fold/history.ts";
 import type { Recorded } from "../fold/recorded.ts";
 import { RunRecord } from "../fold/run-record.ts";
 
-/** Raise it when `Snapshot` changes. Others are then ignored, and replaced in time. */
-export const SNAPSHOT_VERSION = 1;
+/** Raise it when `Snapshot` changes. A release ignores those of a later one. Version 1 lacks the jobs and the keys. */
+export const SNAPSHOT_VERSION = 2;
 
 const TITLE_LENGTH = 80;
 
 export type Snapshot = ReturnType<typeof snapshotOf>;
 
-/** The latest event must be the start of a run, and no job may be open. */
+/** The latest event must be the start of a run. */
 export function snapshotOf(history: History) {
   const { messages, todos, prefix, preface, reported, warned } = history.main;
-  const { memory, details, createdAt, timed, turns, firstInput, results } = history;
+  const { memory, details, createdAt, timed, turns, asleepBefore, firstInput, results } = history;
   return {
     start: history.run?.start as Recorded<"run_start">,
     main: { messages, todos, prefix, preface, reported, warned },
-    plain: { memory, details, createdAt, timed, turns, firstInput: firstInput?.slice(0, TITLE_LENGTH) },
+    plain: {
+      memory,
+      details,
+      createdAt,
+      timed,
+      turns,
+      asleepBefore,
+      firstInput: firstInput?.slice(0, TITLE_LENGTH),
+    },
+    jobs: Array.from(
+      history.jobs.values(),
+      ({ start, root, conversations, events, status, ready, dormant }) => ({
+        start,
+        task: conversations.get(root)?.task,
+        events,
+        now: { status, ready, dormant },
+      }),
+    ),
+    spareKeys: [...history.spareKeys],
     files: [...history.files],
     inbox: [...history.inbox],
     signals: [...history.signals],
@@ -38,11 +56,24 @@ export function snapshotOf(history: History) {
 }
 
 export function historyOf(snapshot: Snapshot): History {
-  const history: History = Object.assign(new History(), snapshot.plain);
-  for (const name of ["files", "inbox", "signals", "jobQuestions", "results"] as const)
+  const history = new History();
+  for (const { start, task, events, now } of snapshot.jobs ?? []) {
+    history.startJob(start, task);
+    for (const event of events) {
+      history.scopes.restore(event, event.seq);
+      // A job that this one started is in the list too, unless it has ended.
+      if (event.type !== "job_start") history.apply(event);
+    }
+    Object.assign(history.jobs.get(start.id) as RunRecord, now);
+  }
+  const openQuestions = history.jobQuestions;
+  history.callIds.clear();
+  Object.assign(history, snapshot.plain);
+  for (const name of ["spareKeys", "files", "inbox", "signals", "jobQuestions", "results"] as const)
     Object.assign(history, { [name]: new Map<string, unknown>(snapshot[name]) });
   for (const name of ["folders", "commandIds", "olderRuns"] as const)
     Object.assign(history, { [name]: new Set(snapshot[name]) });
+  for (const [id, call] of openQuestions) history.jobQuestions.set(id, call);
   for (const id of snapshot.callIds) history.olderCalls.add(id);
   const { start, main } = snapshot;
   Object.assign(history.main, main, { task: main.messages.at(-1), seq: start.seq });

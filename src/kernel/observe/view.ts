@@ -3,27 +3,24 @@
 import type { Failure } from "../base/errors.ts";
 import type { Address, DurableEvent, LiveEvent } from "../contracts/events.ts";
 import type { ThreadState, ThreadStatus } from "../contracts/state.ts";
-import { StateFold, type StateSummary } from "../fold/state.ts";
+import { behind, StateFold, type StateSummary } from "../fold/state.ts";
 import { Bus, type Listener, notify } from "./bus.ts";
 import { Drafts } from "./drafts.ts";
 
 /** Who is running the thread. */
-export type Writer = "here" | "elsewhere" | "none";
+export type Runner = "here" | "elsewhere" | "none";
 
-const OPEN_RUN: Record<Writer, ThreadStatus> = {
+const OPEN_RUN: Record<Runner, ThreadStatus> = {
   here: "running",
   elsewhere: "running_elsewhere",
   none: "interrupted",
 };
 
-/** The journal behind each state, and how long it was then, for a reader that wants its end without a copy. */
-export const journals = new WeakMap<ThreadState, [events: readonly DurableEvent[], length: number]>();
-
 export class View {
   events: DurableEvent[] = [];
   /** Counts the times that the thread was deleted, after which its numbers start again. */
   resets = 0;
-  writer: Writer = "none";
+  writer: Runner = "none";
   /** Until this is set, events are history: they reach the state but not the listeners. */
   loaded = false;
 
@@ -81,14 +78,14 @@ export class View {
   }
 
   /** Says who is writing, which also ends loading. `error` is why the thread could not be read. */
-  settle(writer: Writer, error?: Failure): void {
+  settle(writer: Runner, error?: Failure): void {
     if (this.loaded && writer === this.writer && error === this.#loadError) return;
     this.loaded ||= !error;
     this.#loadError = error;
     this.setWriter(writer);
   }
 
-  setWriter(writer: Writer): void {
+  setWriter(writer: Runner): void {
     this.writer = writer;
     if (writer === "none") this.drafts.end();
     this.#changed();
@@ -162,7 +159,7 @@ export class View {
       inbox: fold.inbox.all,
       jobs: fold.jobs.all,
     };
-    journals.set(this.#state, [this.events, this.events.length]);
+    behind.set(this.#state, { events: this.events, length: this.events.length, parked: fold.parked.ofJobs });
     return this.#state;
   }
 

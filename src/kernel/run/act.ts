@@ -86,7 +86,12 @@ async function advance(group: Group, call: CallRecord): Promise<unknown> {
   if (!call.started) {
     const harmless = tool.readOnly || holdsFor(tool.undoable, input) || undefined;
     const repeatable = mayRepeat(tool, input) || undefined;
-    await frame.append([{ type: "tool_start", id, mended, harmless, repeatable }]);
+    const { history } = stretch.host.journal;
+    const start = (key?: string): Entry[] => [{ type: "tool_start", id, mended, harmless, repeatable, key }];
+    // A spare key is for one call, so it is chosen in the journal's turn.
+    await frame.append(
+      history.spareKeys.size ? () => start(history.keyFor(call.name, mended ?? call.input)) : start(),
+    );
   }
   await execute(group, call, admission);
   if (resource && !call.result) blocked.add(resource);
@@ -112,6 +117,7 @@ function startJob({ stretch, setting }: Frame, call: CallRecord, { tool, mended 
       name,
       input: mended ?? call.input,
       key: randomId(),
+      giver: stretch.giver,
       wakes,
       depth,
       delegates: tool.delegates,

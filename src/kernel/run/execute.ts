@@ -68,7 +68,7 @@ export async function execute(group: Group, call: CallRecord, { tool, input }: A
     signal,
     budget,
     timeZone: stretch.host.setup.timeZone,
-    idempotencyKey: `${stretch.record.start.key}-${id}`,
+    idempotencyKey: call.key as string,
     thread: stretch.thread,
     needsApproval: (name, other) => needsApproval(frame, { tool, call }, name, other),
     screen: async (content) => frame.screen("read", content),

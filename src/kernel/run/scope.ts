@@ -20,6 +20,7 @@ import { toolResult } from "../fold/conversation.ts";
 import { branchStep } from "../fold/paths.ts";
 import type { Recorded } from "../fold/recorded.ts";
 import type { CallRecord } from "../fold/run-record.ts";
+import { waitEnds } from "../time/due.ts";
 import { act, newCallId } from "./act.ts";
 import { branch, mapBranches } from "./branch.ts";
 import { FileAccess } from "./file-access.ts";
@@ -29,7 +30,6 @@ import { takeStep } from "./replay.ts";
 import { say, structuredAnswer } from "./structured-output.ts";
 import { think } from "./think.ts";
 import { checkEmitted, editNote } from "./tool-output.ts";
-import { waitEnds } from "./waits.ts";
 
 export async function solve(frame: Frame, strategy: Strategy): Promise<Answer> {
   const returned = await strategy.run(createScope(frame));

@@ -8,6 +8,7 @@ import type { FileSession } from "../contracts/files.ts";
 import type { Usage } from "../contracts/model.ts";
 import type { StopReason } from "../contracts/result.ts";
 import type { Thread } from "../contracts/thread.ts";
+import type { Contexts } from "../fold/contexts.ts";
 import type { RunRecord } from "../fold/run-record.ts";
 import type { Author, Journal } from "../journal/journal.ts";
 import type { Agents, Setup } from "./setup.ts";
@@ -27,16 +28,17 @@ export interface Host {
   readonly setup: Setup;
   readonly address: Address;
   readonly journal: Journal;
+  readonly contexts: Contexts;
   emit(event: LiveEvent): void;
   /** The text of the reply that is being streamed in a scope. */
   textSoFar(scope: string): string;
   openFiles(): FileSession;
-  handle(context: unknown): Thread;
+  /** The handle for a stretch's tools. */
+  handle(stretch: Stretch): Thread;
 }
 
 export class Stretch implements Author {
   readonly host: Host;
-  readonly context: unknown;
   /** The job's id, if this is not the run. */
   readonly job?: string;
   /** The tool calls under way, by id. */
@@ -47,12 +49,16 @@ export class Stretch implements Author {
   /** These two are there once the stretch is open in the journal. */
   record!: RunRecord;
   agents!: Agents;
+  /** Whose work it is. */
+  giver?: string;
   /** The first reason to stop. */
   reason?: StopReason;
   /** A failure that no strategy may catch. */
   fatal?: SeleError;
   /** That failure is the store's, so the outcome cannot be stored either. */
   unstored = false;
+  /** That failure is one that trying again has not mended. */
+  givenUp = false;
   lost = false;
   /** The outcome is decided, and is being stored. */
   ending = false;
@@ -63,10 +69,13 @@ export class Stretch implements Author {
   #used?: { calls: number; tokens: number; cost: number };
   readonly #slot = limiter(CALLS_AT_ONCE);
 
-  constructor(host: Host, context: unknown, job?: string) {
+  constructor(host: Host, job?: string) {
     this.host = host;
-    this.context = context;
     this.job = job;
+  }
+
+  get context(): unknown {
+    return this.host.contexts.of(this.giver);
   }
 
   get signal(): AbortSignal {
@@ -88,7 +97,7 @@ export class Stretch implements Author {
   }
 
   get thread(): Thread {
-    this.#thread ??= this.host.handle(this.context);
+    this.#thread ??= this.host.handle(this);
     return this.#thread;
   }
 
@@ -115,6 +124,11 @@ export class Stretch implements Author {
   fail(error: SeleError): never {
     this.fatal ??= error;
     throw new Unwind(error.message);
+  }
+
+  giveUp(error: SeleError): void {
+    this.fatal = error;
+    this.givenUp = true;
   }
 
   /** Code that could not be loaded is no fault of the call that needed it, and a resume tries again. */

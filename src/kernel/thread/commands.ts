@@ -5,37 +5,21 @@ import { checkLabel, withDefaults } from "../base/checks.ts";
 import { isBusy, SeleError, threadBusy } from "../base/errors.ts";
 import { hash } from "../base/ids.ts";
 import { jsonForm } from "../base/json.ts";
-import { MAIN } from "../contracts/events.ts";
 import { type Input, inputParts, textOf, textPart } from "../contracts/parts.ts";
-import type { DataKind } from "../contracts/plugin.ts";
 import type { Decision, Result } from "../contracts/result.ts";
 import type { ResumeOptions, RunOptions, ThreadOptions } from "../contracts/thread.ts";
 import type { Entry } from "../fold/recorded.ts";
-import { screenData, screenInput } from "../run/hooks.ts";
+import type { RunRecord } from "../fold/run-record.ts";
 import { checkStrategy, endRun } from "../run/run.ts";
 import { Stretch } from "../run/stretch.ts";
-import { waitEnds } from "../run/waits.ts";
+import { type Live, screen } from "../time/driver.ts";
+import { waitEnds } from "../time/due.ts";
 import { begin, startRun } from "../time/launch.ts";
-import { acceptDecisions, readDecisions } from "./decisions.ts";
-import type { Live, Writer } from "./writer.ts";
+import { acceptDecisions, agentsForEdits, readDecisions } from "./decisions.ts";
+import type { Writer } from "./writer.ts";
 
 /** How long an abort waits for another process to stop. The request is stored, so it holds either way. */
 const ABORT_WAIT = 5000;
-
-/** Lets the plugins see what a person sends. */
-export const screen = (
-  { setup, address }: Writer,
-  parts: ReturnType<typeof inputParts>,
-  { context }: ThreadOptions,
-) => screenInput(setup, parts, { ...address, context, agent: MAIN });
-
-/** The same for what is no message. */
-export const screenSent = <T>(
-  { setup, address }: Writer,
-  kind: DataKind,
-  value: T,
-  { context }: ThreadOptions,
-) => screenData(setup, kind, value, { ...address, context, agent: MAIN });
 
 export async function run(
   writer: Writer,
@@ -50,15 +34,19 @@ export async function run(
   const isOpen = () => id !== undefined && journal.history.openRun?.start.runId === id;
   const earlier = () => journal.history.results.get(id as string);
 
-  const stretch = new Stretch(writer, user.context);
+  const stretch = new Stretch(writer);
   const open = async () => {
-    if (isOpen()) return reopen(writer, stretch, async () => []);
+    if (isOpen()) {
+      writer.contexts.renew(journal.history.run as RunRecord, user);
+      return reopen(writer, stretch, async () => []);
+    }
     if (id !== undefined && !earlier() && journal.history.olderRuns.has(hash(id))) await journal.readWhole();
     return (
       earlier() ??
-      startRun(writer, stretch, await screen(writer, content, user), () =>
-        id === undefined ? {} : { runId: id },
-      )
+      startRun(writer, stretch, await screen(writer, content, user), () => ({
+        giver: writer.contexts.give(user, journal.history),
+        ...(id !== undefined && { runId: id }),
+      }))
     );
   };
   try {
@@ -83,12 +71,22 @@ export async function resume(
   options: ResumeOptions = {},
 ): Promise<Result> {
   const { journal, lock } = writer;
-  const stretch = new Stretch(writer, user.context);
+  const stretch = new Stretch(writer);
   const limits = options.limits && storable(options.limits);
   let decisions = readDecisions(given);
   // Before the command, since a `tools` function may itself use the thread.
-  if (decisions.some(({ action }) => action === "edit")) await stretch.findAgents();
-  const accept = () => acceptDecisions(writer, stretch, user, decisions);
+  const hasEdits = decisions.some(({ action }) => action === "edit");
+  const agents = hasEdits ? await agentsForEdits(writer, stretch, user, decisions) : undefined;
+  const accept = async () => [...wake(), ...(await acceptDecisions(writer, user, decisions, agents))];
+  const wake = (): Entry[] => (journal.history.asleepBefore ? [{ type: "wake" }] : []);
+
+  async function open(): Promise<Result | undefined> {
+    const { run } = journal.history;
+    // A copy may hold messages though it has never run.
+    if (!run) await journal.append(wake);
+    else writer.contexts.renew(run, user);
+    return reopen(writer, stretch, accept, limits);
+  }
 
   return outcome(writer, options.signal, async () => {
     if (decisions.length) await lock.refresh();
@@ -100,7 +98,7 @@ export async function resume(
       if (writer.run || latest) return writer.run ?? { result: Promise.resolve(latest as Result) };
       await writer.tabs.untilFree();
     }
-    return launch(writer, stretch, () => reopen(writer, stretch, accept, limits), options.signal);
+    return launch(writer, stretch, open, options.signal);
   });
 }
 
@@ -129,7 +127,7 @@ async function reopen(
     if (run.status === "ended" && !(limits && known?.reason?.startsWith("max_"))) return decided;
 
     checkStrategy(run.start, setup.strategy.name);
-    const news = [...decided, ...(run.status === "paused" ? waitEnds(history, setup.now(), run) : [])];
+    const news = [...decided, ...(run.status === "running" ? [] : waitEnds(history, setup.now(), run))];
     if (run.status === "paused" && !news.length && !run.ready && !run.dormant && !limits) return [];
     known = undefined;
     return [...news, { type: "run_resume", limits }];
@@ -146,7 +144,6 @@ async function launch(
 ): Promise<Live<Result>> {
   if (writer.run) throw threadBusy();
   if (signal?.aborted) stretch.abort();
-  writer.context = stretch.context ?? writer.context;
   return begin(writer, stretch, open);
 }
 
@@ -201,7 +198,7 @@ export async function abort(writer: Writer, { runId }: { runId?: string } = {}):
         const record = target();
         return record ? endRun(record, "aborted") : [];
       });
-      writer.registry.stir(writer);
+      writer.stir();
     });
 
   async function askElsewhere(error: unknown): Promise<void> {

@@ -9,7 +9,8 @@ import { check } from "../contracts/schema.ts";
 import type { ThreadOptions } from "../contracts/thread.ts";
 import type { Entry } from "../fold/recorded.ts";
 import { pass, screenData } from "../run/hooks.ts";
-import type { Stretch } from "../run/stretch.ts";
+import type { Agents } from "../run/setup.ts";
+import { Stretch } from "../run/stretch.ts";
 import type { Writer } from "./writer.ts";
 
 const ACTIONS = { approval: ["approve", "edit", "reject"], answer: ["answer", "reject"] };
@@ -36,12 +37,33 @@ export function readDecisions(given: readonly Decision[]): Decision[] {
   }
 }
 
+/** For each edit, the agents of the work that asked, whose tools it must fit. `run` is the stretch that may follow. */
+export async function agentsForEdits(
+  writer: Writer,
+  run: Stretch,
+  user: ThreadOptions,
+  decisions: readonly Decision[],
+): Promise<Map<string, Agents>> {
+  const agents = new Map<string, Agents>();
+  for (const record of await writer.read(() => writer.journal.history.open)) {
+    const { start, asking } = record;
+    const stretch = start.type === "run_start" ? run : new Stretch(writer);
+    for (const { id, action } of decisions) {
+      if (action !== "edit" || !asking.has(id)) continue;
+      writer.contexts.renew(record, user);
+      stretch.giver = start.giver;
+      agents.set(id, await stretch.findAgents());
+    }
+  }
+  return agents;
+}
+
 /** The entries for the decisions that are new. */
 export async function acceptDecisions(
   writer: Writer,
-  stretch: Stretch,
   user: ThreadOptions,
   decisions: readonly Decision[],
+  agentsFor?: ReadonlyMap<string, Agents>,
 ): Promise<Entry[]> {
   const { journal, setup, address } = writer;
   const { history } = journal;
@@ -75,8 +97,8 @@ export async function acceptDecisions(
     if (!ACTIONS[needs].includes(decision.action))
       throw refuse(`The action for ${name} must be one of: ${ACTIONS[needs].join(", ")}.`);
     if (decision.action === "edit") {
-      const agents = await stretch.findAgents();
-      const shape = schema ?? (agents.get(agent) ?? agents.get(MAIN))?.tools.get(name)?.input ?? {};
+      const agents = agentsFor?.get(id);
+      const shape = schema ?? (agents?.get(agent) ?? agents?.get(MAIN))?.tools.get(name)?.input ?? {};
       const isFree = !("~standard" in shape) && !Object.keys(shape).length;
       const problem = isFree
         ? undefined

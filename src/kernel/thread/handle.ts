@@ -4,23 +4,21 @@ import { ignore } from "../base/async.ts";
 import { checkLabel, demandInput } from "../base/checks.ts";
 import { SeleError, threadBusy } from "../base/errors.ts";
 import { randomId } from "../base/ids.ts";
-import { joinParts, type Parts } from "../contracts/export-parts.ts";
-import type { ForkOptions, Thread, ThreadOptions } from "../contracts/thread.ts";
-import { exportParts, forkParts } from "../journal/copies.ts";
+import { joinParts } from "../contracts/export-parts.ts";
+import type { ForkOptions, Thread } from "../contracts/thread.ts";
+import { exportParts } from "../journal/copies.ts";
 import { deleteThread } from "../journal/deletion.ts";
 import { throwStoreError } from "../journal/format.ts";
 import type { Listener } from "../observe/bus.ts";
 import { follow, streamRun } from "../observe/follow.ts";
+import type { User } from "../time/driver.ts";
 import { cancel, send, signal } from "../time/inbox.ts";
 import { abort, afterAbort, resume, run, steer } from "./commands.ts";
-import { filesOf, rewind, update } from "./edits.ts";
+import { filesOf, update } from "./edits.ts";
+import { fork, rewind } from "./past.ts";
 import type { Writer } from "./writer.ts";
 
-export function handleOf(
-  writer: Writer,
-  user: ThreadOptions,
-  copyTo: (id: string, parts: Parts) => Promise<Thread>,
-): Thread {
+export function handleOf(writer: Writer, user: User): Thread {
   const { view, journal, address, lock } = writer;
   const { store } = writer.setup;
   checkLabel("The actor", user.actor ?? "");
@@ -28,13 +26,15 @@ export function handleOf(
   const { turns = Infinity } = user;
   demandInput(turns >= 0, "turns must be a number, 0 or more.");
   journal.turns = Math.max(journal.turns, Math.ceil(turns));
-  writer.context ??= user.context;
+  if (!user.by) writer.contexts.meet(user);
   const load = () => writer.read(() => view.state);
 
-  async function fork(id: string, at?: number | string): Promise<Thread> {
+  async function forkTo(id: string, at?: number | string): Promise<Thread> {
     const { history } = journal;
     try {
-      return await copyTo(id, forkParts(store, address, at));
+      const copy = writer.registry.open(id, user);
+      await fork(writer, writer.registry.writer({ ...address, threadId: id }), user, at);
+      return copy;
     } catch (error) {
       await lock.refresh();
       if (history === journal.history) throwStoreError(error);
@@ -49,7 +49,7 @@ export function handleOf(
       await Promise.all(jobs.map(({ result }) => result.catch(ignore)));
       await deleteThread(store, address).catch(throwStoreError);
       await lock.sync();
-      writer.registry.stir(writer);
+      writer.stir();
     };
     await lock.holding(work, true);
   }
@@ -70,8 +70,8 @@ export function handleOf(
     steer: (text: string, options?: { id?: string }) => steer(writer, user, text, options),
     send: (input, options) => send(writer, user, input, options),
     signal: (name, data, options) => signal(writer, user, name, data, options),
-    cancel: (id) => cancel(writer, id),
-    rewind: (seq) => rewind(writer, seq),
+    cancel: (id) => cancel(writer, user, id),
+    rewind: (seq) => writer.command(() => rewind(writer, user, seq)),
     update: (changes) => update(writer, user, changes),
     on: (type: string, listener: Listener) => view.on(type, listener),
     async *events(options = {}) {
@@ -84,7 +84,7 @@ export function handleOf(
       return view.subscribe(listener);
     },
     load,
-    fork: ({ at, id = randomId() }: ForkOptions = {}) => writer.read(() => fork(id, at)),
+    fork: ({ at, id = randomId() }: ForkOptions = {}) => writer.read(() => forkTo(id, at)),
     export: () => writer.read(() => joinParts(exportParts(store, address)).catch(throwStoreError)),
     async *exportInParts() {
       await writer.read(ignore);

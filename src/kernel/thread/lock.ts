@@ -1,10 +1,10 @@
 // The right to run a thread, and knowing who has it. A lock ends with its process, which tells a slow run from a dead one.
 
 import { ignore, limiter } from "../base/async.ts";
-import { failureOf, threadBusy } from "../base/errors.ts";
+import { type Failure, failureOf, threadBusy } from "../base/errors.ts";
 import type { Store } from "../contracts/store.ts";
 import { storeError, throwStoreError } from "../journal/format.ts";
-import type { Writer } from "./writer.ts";
+import type { Journal } from "../journal/journal.ts";
 
 export type Release = () => Promise<void>;
 
@@ -18,20 +18,30 @@ export async function acquire({ locks }: Store, name: string, first: () => Promi
   return release;
 }
 
+export interface LockListener {
+  /** After each look at the store: whether another process is running the thread, or why that is not known. */
+  onRunner(elsewhere: boolean, error?: Failure): void;
+  onRelease(): void;
+}
+
 export class RunLock {
-  readonly #writer: Writer;
+  readonly #store: Store;
+  readonly #journal: Journal;
+  readonly #listener: LockListener;
   readonly #inTurn = limiter(1);
   #holders = 0;
   #release?: Release;
 
-  constructor(writer: Writer) {
-    this.#writer = writer;
+  constructor(store: Store, journal: Journal, listener: LockListener) {
+    this.#store = store;
+    this.#journal = journal;
+    this.#listener = listener;
   }
 
   /** Catches up with the store, and learns whether another process is running the thread. */
   refresh(): Promise<void> {
-    const { journal, setup } = this.#writer;
-    const { locks } = setup.store;
+    const journal = this.#journal;
+    const { locks } = this.#store;
     return this.#inTurn(async () => {
       if (this.#holders) return journal.sync();
       try {
@@ -42,10 +52,10 @@ export class RunLock {
           if (!locks || journal.history.run?.status !== "running" || seen === journal.seq) break;
           elsewhere = await locks.held(journal.key);
         }
-        this.#show(elsewhere);
+        this.#listener.onRunner(elsewhere);
       } catch (cause) {
         const error = storeError(cause);
-        this.#show(false, failureOf(error));
+        this.#listener.onRunner(false, failureOf(error));
         throw error;
       }
     });
@@ -56,10 +66,9 @@ export class RunLock {
    * the lock. The first one catches up with the store, unless it is `blind`.
    */
   async hold(blind?: boolean): Promise<Release> {
-    const { journal, setup, tabs } = this.#writer;
     await this.#inTurn(async () => {
       if (!this.#holders)
-        this.#release = await acquire(setup.store, journal.key, async () =>
+        this.#release = await acquire(this.#store, this.#journal.key, async () =>
           blind ? undefined : this.sync(),
         );
       this.#holders++;
@@ -68,7 +77,7 @@ export class RunLock {
       this.#inTurn(async () => {
         if (--this.#holders) return;
         await this.#release?.();
-        tabs.announce();
+        this.#listener.onRelease();
       });
   }
 
@@ -79,13 +88,7 @@ export class RunLock {
 
   /** Catches up with the store while holding the lock. */
   async sync(): Promise<void> {
-    await this.#writer.journal.sync();
-    this.#show(false);
-  }
-
-  #show(elsewhere: boolean, error?: ReturnType<typeof failureOf>): void {
-    const { view, run, tabs } = this.#writer;
-    view.settle(run ? "here" : elsewhere ? "elsewhere" : "none", error);
-    tabs.track();
+    await this.#journal.sync();
+    this.#listener.onRunner(false);
   }
 }

@@ -6,16 +6,23 @@ import type { EventOf, LiveEvent } from "../contracts/events.ts";
 import { textOf } from "../contracts/parts.ts";
 import type { Channel } from "../contracts/store.ts";
 import { restOf } from "../observe/reconcile.ts";
-import type { Writer } from "./writer.ts";
+import type { View } from "../observe/view.ts";
+import { POLL_INTERVAL } from "../time/scheduler.ts";
 
 /** `seq` is that of the latest event that the poster knows. */
 type Note = ({ type: "changed" } | { type: "hello" } | { type: "live"; event: LiveEvent }) & { seq: number };
 
-/** A dead process says nothing, so its lock is checked this often. */
-export const POLL_INTERVAL = 1000;
+/** What keeping in step needs from a thread. */
+interface Followed {
+  readonly view: View;
+  readonly journal: { readonly key: string; readonly seq: number };
+  readonly lock: { refresh(): Promise<void> };
+  /** The run and the jobs that this process is driving, by job id. */
+  readonly live: ReadonlyMap<string | undefined, unknown>;
+}
 
 export class OtherTabs {
-  readonly #writer: Writer;
+  readonly #thread: Followed;
   readonly #channel?: Channel;
   #stopListening?: () => void;
   #stopPolling?: () => void;
@@ -23,8 +30,8 @@ export class OtherTabs {
   /** Deltas, and news of each step, are sent only once someone has asked for them. */
   #followed = false;
 
-  constructor(writer: Writer, channel?: Channel) {
-    this.#writer = writer;
+  constructor(thread: Followed, channel?: Channel) {
+    this.#thread = thread;
     this.#channel = channel;
   }
 
@@ -32,7 +39,7 @@ export class OtherTabs {
     if (on === Boolean(this.#stopListening)) return;
     this.#stopListening?.();
     this.#stopListening = on
-      ? (this.#channel?.listen(this.#writer.journal.key, (note) => this.#hear(note as Note)) ?? ignore)
+      ? (this.#channel?.listen(this.#thread.journal.key, (note) => this.#hear(note as Note)) ?? ignore)
       : undefined;
     this.#followed = false;
     this.#stopPolling?.();
@@ -41,7 +48,7 @@ export class OtherTabs {
 
   /** Called after each refresh: follows a run that is going on elsewhere. */
   track(): void {
-    const { view, lock } = this.#writer;
+    const { view, lock } = this.#thread;
     const following = this.#stopPolling;
     following?.();
     this.#stopPolling = undefined;
@@ -65,7 +72,7 @@ export class OtherTabs {
 
   /** A follower may read a reply from the journal before its last text has come over the channel. */
   completeText({ threadId, owner, agent, scope, step, job, content }: EventOf<"reply">): void {
-    const { view } = this.#writer;
+    const { view } = this.#thread;
     const source = { threadId, owner, agent, scope, step, job };
     const whole = textOf(content);
     const rest = restOf(whole, view.textSoFar(scope));
@@ -76,7 +83,7 @@ export class OtherTabs {
 
   /** Follows the thread until no other process is running it, until `done`, or for at most `timeout` milliseconds. */
   untilFree(done?: () => boolean, timeout = Infinity): Promise<void> {
-    const { view } = this.#writer;
+    const { view } = this.#thread;
     return new Promise((resolve) => {
       const check = () => (view.writer !== "elsewhere" || done?.()) && finish();
       const stops = [later(timeout, finish), view.onChange(check)];
@@ -89,12 +96,12 @@ export class OtherTabs {
   }
 
   #post(type: Note["type"], event?: LiveEvent): void {
-    const { key, seq } = this.#writer.journal;
+    const { key, seq } = this.#thread.journal;
     this.#channel?.post(key, { type, seq, event }, type === "live");
   }
 
   #hear(note: Note): void {
-    const { view, journal } = this.#writer;
+    const { view, journal } = this.#thread;
     if (view.writer !== "here" || (note.type === "changed" && note.seq > journal.seq)) {
       // In turn, so that a delta never overtakes the events before it.
       this.#heard = this.#heard.then(() => this.#follow(note)).catch(ignore);
@@ -106,7 +113,7 @@ export class OtherTabs {
   }
 
   async #follow(note: Note): Promise<void> {
-    const { view, lock, live } = this.#writer;
+    const { view, lock, live } = this.#thread;
     if (note.type === "changed") await lock.refresh();
     if (note.type !== "live" || view.writer !== "elsewhere" || live.has(note.event.job)) return;
     // Reading the journal may have run ahead of the deltas.

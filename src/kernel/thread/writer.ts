@@ -7,7 +7,8 @@ import { threadBusy } from "../base/errors.ts";
 import type { Address, LiveEvent } from "../contracts/events.ts";
 import type { FileSession } from "../contracts/files.ts";
 import type { Result } from "../contracts/result.ts";
-import type { Thread, ThreadOptions } from "../contracts/thread.ts";
+import type { Thread } from "../contracts/thread.ts";
+import { Contexts } from "../fold/contexts.ts";
 import { isTimed } from "../fold/history.ts";
 import type { Recorded, StoredEvent } from "../fold/recorded.ts";
 import { type StateSummary, summaryOf } from "../fold/state.ts";
@@ -16,16 +17,11 @@ import { relist, statusAfter } from "../journal/listing.ts";
 import type { Bus } from "../observe/bus.ts";
 import { View } from "../observe/view.ts";
 import type { Setup } from "../run/setup.ts";
-import type { Host, Stretch } from "../run/stretch.ts";
+import type { Stretch } from "../run/stretch.ts";
+import type { Driver, Live, User } from "../time/driver.ts";
 import { markDue } from "../time/due.ts";
-import { RunLock } from "./lock.ts";
+import { acquire, type Release, RunLock } from "./lock.ts";
 import { OtherTabs } from "./other-tabs.ts";
-
-/** A run or a job that this process is driving. */
-export interface Live<Outcome = unknown> {
-  stretch: Stretch;
-  result: Promise<Outcome>;
-}
 
 /** What an agent gives each of its threads. */
 export interface Registry {
@@ -33,7 +29,10 @@ export interface Registry {
   readonly bus: Bus;
   /** The threads that are running or watched, which must not be collected. */
   readonly pinned: Set<Writer>;
-  open(id: string, options: ThreadOptions): Thread;
+  /** By thread key, the contexts of open work, which outlast a thread that is collected. */
+  readonly contexts: ReadonlyMap<string, Contexts>;
+  open(id: string, user: User): Thread;
+  writer(address: Address): Writer;
   /** Has the thread look for what is due. */
   stir(writer: Writer): void;
 }
@@ -47,6 +46,7 @@ const INPUTS = new Set([
   "cancel",
   "decision",
   "wait_end",
+  "wake",
   "update",
   "file",
 ]);
@@ -70,7 +70,7 @@ const NO_FILES: FileSession = {
   close: ignore,
 };
 
-export class Writer implements Host {
+export class Writer implements Driver {
   readonly registry: Registry;
   readonly setup: Setup;
   readonly address: Address;
@@ -80,8 +80,8 @@ export class Writer implements Host {
   readonly lock: RunLock;
   /** By job id. The run has none. */
   readonly live = new Map<string | undefined, Live>();
-  /** For the runs and jobs that start by themselves: that of the handle which last asked for work. */
-  context: unknown;
+  readonly faults = new Map<string | undefined, unknown>();
+  readonly contexts: Contexts;
 
   readonly #commands = limiter(1);
   #watched = false;
@@ -106,7 +106,14 @@ export class Writer implements Host {
         this.view.reset();
       },
     });
-    this.lock = new RunLock(this);
+    this.contexts = registry.contexts.get(this.journal.key) ?? new Contexts();
+    this.lock = new RunLock(store, this.journal, {
+      onRunner: (elsewhere, error) => {
+        this.view.settle(this.run ? "here" : elsewhere ? "elsewhere" : "none", error);
+        this.tabs.track();
+      },
+      onRelease: () => this.tabs.announce(),
+    });
     this.tabs = new OtherTabs(this, store.channel);
   }
 
@@ -128,8 +135,19 @@ export class Writer implements Host {
     return this.setup.files?.(this.journal, this.address.owner ?? "") ?? NO_FILES;
   }
 
-  handle(context: unknown): Thread {
-    return this.registry.open(this.address.threadId, { owner: this.address.owner, context, turns: 0 });
+  handle(by: Stretch): Thread {
+    const { threadId, owner } = this.address;
+    return this.registry.open(threadId, { owner, context: by.context, turns: 0, by });
+  }
+
+  /** A job has a lock of its own, so that it holds up nothing else, in any process. */
+  hold(job?: string): Promise<Release> {
+    const { journal } = this;
+    return job ? acquire(this.setup.store, journal.key + job, () => journal.sync()) : this.lock.hold();
+  }
+
+  stir(): void {
+    this.registry.stir(this);
   }
 
   setLive(job: string | undefined, live?: Live): void {
@@ -161,7 +179,9 @@ export class Writer implements Host {
     const { setup, address, journal } = this;
     const status = statusAfter(events);
     const listed = status && relist(setup.store, address, journal.history, status);
-    return events.some(isTimed) ? Promise.resolve(listed).then(() => markDue(setup.store, address)) : listed;
+    const opensRun = events.some(({ type }) => type === "run_start" || type === "run_resume");
+    const isDue = events.some(isTimed) || (opensRun && setup.store.recovers?.(address));
+    return isDue ? Promise.resolve(listed).then(() => markDue(setup.store, address)) : listed;
   }
 
   #publish(events: Recorded[], own: boolean): void {
@@ -182,7 +202,7 @@ export class Writer implements Host {
     }
     if (stirs) {
       for (const { stretch } of live.values()) if (stretch.record?.cancelled) stretch.abort();
-      registry.stir(this);
+      this.stir();
     }
     // The end of a run is announced after the lock is released, so that whoever hears of it can act on it.
     if (own && !this.run?.stretch.ending)

@@ -1,17 +1,18 @@
-// When a thread will next have something to do by itself. The store keeps that time apart from the thread, so that
-// `agent.wake()` reads only those that are due.
+// What is due: when a thread has something to do by itself. This follows from the history alone. The store keeps the
+// earliest such time apart from the thread, so that `agent.wake()` reads only those that are due.
 
 import { randomId } from "../base/ids.ts";
 import type { Address } from "../contracts/events.ts";
 import type { Store } from "../contracts/store.ts";
 import type { History } from "../fold/history.ts";
-import type { Recorded } from "../fold/recorded.ts";
+import type { Entry, Recorded } from "../fold/recorded.ts";
+import type { RunRecord } from "../fold/run-record.ts";
 import { throwStoreError } from "../journal/format.ts";
 import type { Journal } from "../journal/journal.ts";
 import { DUE, dueKey, namesIn } from "../journal/keys.ts";
 
 /** The oldest signal that ends a wait. One that came after the timeout is too late, however late this is asked. */
-export function signalFor(
+function signalFor(
   signals: Iterable<Recorded<"signal">>,
   { signal: name, until = Infinity }: Recorded<"wait">,
 ) {
@@ -19,29 +20,60 @@ export function signalFor(
   return undefined;
 }
 
+/** The events that end the waits and the questions that are over by now. Each signal ends one wait. */
+export function waitEnds(
+  history: History,
+  now: number,
+  ...records: Pick<RunRecord, "waiting" | "asking">[]
+): Entry[] {
+  const signals = new Set(history.signals.values());
+  const ends: Entry[] = [];
+  for (const { waiting, asking } of records) {
+    for (const wait of waiting.values()) {
+      const { id, agent, scope, job, until = Infinity } = wait;
+      const signal = signalFor(signals, wait);
+      if (signal) signals.delete(signal);
+      if (signal || until <= now)
+        ends.push({ type: "wait_end", agent, scope, job, id, signalId: signal?.id, data: signal?.data });
+    }
+    for (const { id, agent, scope, job, expiresAt = Infinity } of asking.values()) {
+      if (expiresAt <= now)
+        ends.push({ type: "decision", agent, scope, job, decision: { id, action: "reject" }, expired: true });
+    }
+  }
+  return ends;
+}
+
 /** Whether a message may start a run. A run that will not go on by itself, and waits for nothing, gives way. */
 export function isFree({ openRun: run }: History): boolean {
   if (!run) return true;
-  return run.status === "failed"
-    ? !run.asking.size && !run.waiting.size
-    : run.status === "running" && run.dormant;
+  if (run.status === "failed") return run.dormant || !(run.asking.size || run.waiting.size || run.ready);
+  return run.status === "running" && run.dormant;
 }
 
-/** The times at which the run, or the job named, has something to do. 0 is at once. */
-export function dueTimes(history: History): [time: number, job?: string][] {
+/** The messages that may start a run once their time has come. */
+export const wakingMessages = ({ inbox, asleepBefore }: History): Recorded<"inbox">[] =>
+  [...inbox.values()].filter(({ seq }) => seq > asleepBefore);
+
+/**
+ * The times at which the run, or the job named, has something to do. 0 is at once. Work that is under way stays due, in
+ * case its process dies, unless a caller waits for it. With `everyRun`, it does so even then.
+ */
+export function dueTimes(history: History, everyRun?: boolean): [time: number, job?: string][] {
   const times: [number, string?][] = [];
   for (const record of history.open) {
-    const { status, dormant, ready, waiting, woken, asking } = record;
-    if (dormant || status === "failed") continue;
-    const job = record.start.type === "job_start" ? record.start.id : undefined;
-    // Nobody is there to resume such work if its process dies, so it stays due for as long as it is running.
-    if (ready || (status === "running" && (job || record.unattended || woken.size))) times.push([0, job]);
+    const { start, status, dormant, ready, unattended, retryAt, waiting, woken, asking } = record;
+    if (dormant) continue;
+    const job = start.type === "job_start" ? start.id : undefined;
+    if (retryAt) times.push([retryAt, job]);
+    if (ready || (status === "running" && (everyRun || job || unattended || woken.size)))
+      times.push([0, job]);
     for (const wait of waiting.values())
       times.push([signalFor(history.signals.values(), wait) ? 0 : (wait.until ?? Infinity), job]);
     for (const { expiresAt = Infinity } of asking.values()) times.push([expiresAt, job]);
   }
   if (isFree(history) || history.run?.status === "running")
-    for (const { at = 0 } of history.inbox.values()) times.push([at]);
+    for (const { at = 0 } of wakingMessages(history)) times.push([at]);
   return times;
 }
 
@@ -61,7 +93,10 @@ export async function updateDue(store: Store, address: Address, journal: Journal
     await journal.sync();
     const time = Math.max(
       0,
-      dueTimes(journal.history).reduce((soonest, [each]) => Math.min(soonest, each), Infinity),
+      dueTimes(journal.history, store.recovers?.(address)).reduce(
+        (soonest, [each]) => Math.min(soonest, each),
+        Infinity,
+      ),
     );
     const value = time < Infinity ? `${time} ${journal.seq}` : undefined;
     const change = value ? { put: [[key, value] as [string, string]] } : { delete: [key] };

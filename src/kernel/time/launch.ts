@@ -11,53 +11,54 @@ import { throwStoreError } from "../journal/format.ts";
 import { enlist, relist } from "../journal/listing.ts";
 import { drive, endRun } from "../run/run.ts";
 import type { Stretch } from "../run/stretch.ts";
-import { acquire } from "../thread/lock.ts";
-import type { Live, Writer } from "../thread/writer.ts";
+import type { Driver, Live } from "./driver.ts";
 import { driveJob } from "./job.ts";
 
 /** Stores the events that open the stretch, or else gives the result that makes it needless. */
 export type Open = () => Promise<Result | undefined>;
 
 /** Resolves once the stretch is open in the journal, and rejects if it cannot be. */
-export async function begin(writer: Writer, stretch: Stretch, open: Open): Promise<Live<Result>> {
-  const { journal, setup, lock, registry } = writer;
+export async function begin(thread: Driver, stretch: Stretch, open: Open): Promise<Live<Result>> {
+  const { journal } = thread;
   const { job } = stretch;
-  // A job has a lock of its own, so that it holds up nothing else, in any process.
-  const release = await (job ? acquire(setup.store, journal.key + job, () => journal.sync()) : lock.hold());
+  const release = await thread.hold(job);
   const opened = open();
 
   async function work(): Promise<unknown> {
     try {
       const known = await opened;
       stretch.record = (job ? journal.history.jobs.get(job) : journal.history.run) as RunRecord;
+      stretch.giver = stretch.record?.start.giver;
       return known ?? (await (job ? driveJob(stretch) : drive(stretch)));
     } finally {
       stretch.ending = true;
+      if (stretch.unstored && !stretch.lost) thread.faults.set(job, stretch.fatal);
+      else thread.faults.delete(job);
       stretch.silence.stop();
       await release();
-      writer.setLive(job);
-      if (stretch.record) registry.stir(writer);
+      thread.setLive(job);
+      if (stretch.record) thread.stir();
     }
   }
   const live = { stretch, result: work() as Promise<Result> };
   live.result.catch(ignore);
-  writer.setLive(job, live);
+  thread.setLive(job, live);
   await opened.catch(() => live.result);
   return live;
 }
 
 /** In the journal's turn, so that it cannot undo what a commit that is under way has listed. */
-export const updateListing = ({ setup, address, journal }: Writer): Promise<unknown> =>
+export const updateListing = ({ setup, address, journal }: Driver): Promise<unknown> =>
   journal.append(() => relist(setup.store, address, journal.history).then(() => [], throwStoreError));
 
 /** A thread is listed before its first event is stored, so that none can exist and not be found. */
-export async function listIfNew({ setup, address, journal }: Writer): Promise<void> {
+export async function listIfNew({ setup, address, journal }: Driver): Promise<void> {
   if (!journal.seq) await enlist(setup.store, address, journal.history).catch(throwStoreError);
 }
 
 /** Stores the start of a run, after the end of one that was still open. */
 export async function startRun(
-  { setup, address, journal }: Writer,
+  { setup, address, journal }: Driver,
   stretch: Stretch,
   content: readonly Part[],
   more: () => Partial<Entry & { type: "run_start" }>,

@@ -1,83 +1,181 @@
-// Doing what has fallen due: ending waits, resuming what they held up, and starting runs from the inbox.
-// The journal says what that is. A timer or an alarm only has the thread look, so one that comes twice does no harm.
+// The scheduler: it ends waits, resumes what they held up or a crash cut off, and starts runs from the inbox.
+// The journal says what is due. A timer or an alarm only has the thread look, so one that comes twice does no harm.
 
-import { isBusy, SeleError, threadBusy } from "../base/errors.ts";
-import type { Entry } from "../fold/recorded.ts";
+import { ignore, later } from "../base/async.ts";
+import { coded, failureOf, isBusy, SeleError, threadBusy } from "../base/errors.ts";
+import type { Address } from "../contracts/events.ts";
+import type { WakeOptions } from "../contracts/thread.ts";
+import type { RunRecord } from "../fold/run-record.ts";
+import type { Setup } from "../run/setup.ts";
 import { Stretch } from "../run/stretch.ts";
-import { waitEnds } from "../run/waits.ts";
-import { POLL_INTERVAL } from "../thread/other-tabs.ts";
-import type { Writer } from "../thread/writer.ts";
-import { dueTimes, isFree, updateDue } from "./due.ts";
+import type { Driver } from "./driver.ts";
+import { dueTimes, isFree, listDue, updateDue, waitEnds, wakingMessages } from "./due.ts";
 import { begin, startRun, updateListing } from "./launch.ts";
 
-/** Work that brings its process down again and again is given up after this many tries. */
-const MAX_STALLS = 5;
+/** A dead process says nothing, so its work is checked on this often. */
+export const POLL_INTERVAL = 1000;
+/** A thread that cannot be woken, as when its store is down, is tried this often, ever more slowly. */
+const WAKE_ATTEMPTS = 8;
 
-/**
- * Starts all that is due, and gives the time at which to look again. Without locks, work that is under way elsewhere
- * looks like work whose process died, so it is taken over only if `insistent`.
- */
-export async function wake(writer: Writer, insistent?: boolean): Promise<number> {
-  const { journal, setup, live, address } = writer;
+/** How one look at a thread goes. It `takesOver` if it comes from `agent.wake()`, and not from a timer. */
+type Look = WakeOptions & { takesOver?: boolean };
+
+/** An agent's timers. One holds its thread's address, and not the thread. */
+export class Scheduler {
+  readonly #setup: Setup;
+  readonly #open: (address: Address) => Driver;
+  /** What cancels each thread's timer, by its key. */
+  readonly #timers = new Map<string, () => void>();
+  readonly #stirred = new Set<Driver>();
+
+  constructor(setup: Setup, open: (address: Address) => Driver) {
+    this.#setup = setup;
+    this.#open = open;
+  }
+
+  /** Has a thread look for what is due. Asked again before that has begun, it still looks once. */
+  stir(thread: Driver, failures = 0): void {
+    const { key, history } = thread.journal;
+    const mayBeDue = history.timed || this.#timers.has(key) || this.#setup.store.recovers?.(thread.address);
+    if (!mayBeDue || this.#stirred.has(thread)) return;
+    this.#stirred.add(thread);
+    const retry = () => {
+      const time = failures < WAKE_ATTEMPTS ? this.#setup.now() + POLL_INTERVAL * 2 ** failures : Infinity;
+      this.#setTimer(thread, time, failures + 1);
+    };
+    thread
+      .command(async () => this.#stirred.delete(thread))
+      .then(() => look(thread))
+      .then((time) => this.#setTimer(thread, time), retry);
+  }
+
+  /** Does all that is due in the store, and gives the next time at which something will be. */
+  async wake({ context, attempts, onError = console.error }: WakeOptions = {}): Promise<number | undefined> {
+    const due = (await listDue(this.#setup.store)).filter(({ time }) => time <= this.#setup.now());
+    const work = due.map(async ({ address }) => {
+      const thread = this.#open(address);
+      thread.contexts.meet({ threadContext: await context?.(address) });
+      // What ends may leave something else due.
+      for (let takesOver = true; ; takesOver = false) {
+        const { seq } = thread.journal;
+        this.#setTimer(thread, await look(thread, { takesOver, attempts, onError }));
+        const live = [...thread.live.values()];
+        await Promise.all(live.map(({ result }) => result.catch(ignore)));
+        if (!live.length && seq === thread.journal.seq) return;
+      }
+    });
+    // One thread's trouble does not keep the others asleep.
+    await Promise.all(work.map((each) => each.catch(onError)));
+    const soon = this.#setup.now() + POLL_INTERVAL;
+    const next = (await listDue(this.#setup.store)).reduce(
+      (next, { time }) => Math.min(next, time || soon),
+      Infinity,
+    );
+    return next < Infinity ? next : undefined;
+  }
+
+  #setTimer({ address, journal: { key } }: Driver, time: number, failures = 0): void {
+    this.#timers.get(key)?.();
+    this.#timers.delete(key);
+    if (time < Infinity && !this.#setup.store.alarm)
+      this.#timers.set(
+        key,
+        later(time - this.#setup.now(), () => this.stir(this.#open(address), failures)),
+      );
+  }
+}
+
+/** Starts all that is due in one thread, and gives the time at which to look again. */
+async function look(thread: Driver, how: Look = {}): Promise<number> {
+  const { journal, setup, live, address } = thread;
+  const everyRun = how.takesOver && setup.store.recovers?.(address);
+  // Without locks, work that is under way elsewhere looks like work whose process died.
   const isOurs = (job?: string) => {
     const record = job ? journal.history.jobs.get(job) : journal.history.run;
     return (
-      !live.has(job) && (insistent || setup.store.locks || record?.status !== "running" || record.dormant)
+      !live.has(job) && (how.takesOver || setup.store.locks || record?.status !== "running" || record.dormant)
     );
   };
-  const timesOfOurs = () => dueTimes(journal.history).filter(([, job]) => isOurs(job));
+  const timesOfOurs = () => dueTimes(journal.history, everyRun).filter(([, job]) => isOurs(job));
 
-  await writer.read(async () => {
+  await thread.read(async () => {
     const { history } = journal;
     await journal.append(() =>
       waitEnds(
         history,
-        writer.setup.now(),
-        ...history.open.filter(({ status, dormant }) => status === "paused" && !dormant),
+        setup.now(),
+        ...history.open.filter(({ status, dormant }) => status !== "running" && !dormant),
       ),
     );
-    const due = new Set(timesOfOurs().flatMap(([time, job]) => (time <= writer.setup.now() ? [job] : [])));
+    const due = new Set(timesOfOurs().flatMap(([time, job]) => (time <= setup.now() ? [job] : [])));
     for (const job of due) {
-      const stretch = new Stretch(writer, writer.context, job);
-      await begin(writer, stretch, () => open(writer, stretch)).catch((error) => {
-        if (!isBusy(error)) throw error;
-      });
+      if (mustQueue(thread, job)) continue;
+      const stretch = new Stretch(thread, job);
+      await begin(thread, stretch, () => open(thread, stretch, everyRun, how.attempts)).then(
+        ({ result }) => void result.catch((error) => isBusy(error) || how.onError?.(error)),
+        (error) => isBusy(error) || Promise.reject(error),
+      );
     }
   });
   await updateDue(setup.store, address, journal);
-  await updateListing(writer);
+  await updateListing(thread);
   // What is due and could not start is another process's, which may yet die.
-  const now = writer.setup.now();
+  const now = setup.now();
   return timesOfOurs().reduce(
     (next, [time]) => Math.min(next, time > now - POLL_INTERVAL && time ? time : now + POLL_INTERVAL),
     Infinity,
   );
 }
 
+/** Whether a job is a subagent that has to wait until fewer are at work. */
+function mustQueue({ journal, setup }: Driver, job?: string): boolean {
+  const { jobs } = journal.history;
+  const record = jobs.get(job as string);
+  if (!record?.start.delegates || record.status === "running") return false;
+  const working = [...jobs.values()].filter(({ start, status }) => start.delegates && status === "running");
+  return working.length >= setup.limits.maxSubagents;
+}
+
 /** By now this process has the lock and the latest events, which may show that another has been quicker. */
-async function open(writer: Writer, stretch: Stretch): Promise<undefined> {
-  const { journal } = writer;
+async function open(thread: Driver, stretch: Stretch, everyRun?: boolean, attempts = 5): Promise<undefined> {
+  const { journal, setup } = thread;
   const { history } = journal;
   const { job } = stretch;
-  const now = writer.setup.now();
-  if (!dueTimes(history).some(([time, whose]) => whose === job && time <= now)) throw threadBusy();
+  const now = setup.now();
+  if (!dueTimes(history, everyRun).some(([time, whose]) => whose === job && time <= now)) throw threadBusy();
 
   const record = job ? history.jobs.get(job) : isFree(history) ? undefined : history.run;
   if (record) {
-    if (record.stalls >= MAX_STALLS)
-      stretch.fatal = new SeleError(
-        "server_error",
-        `It was resumed ${MAX_STALLS} times, and stored nothing.`,
-      );
-    const resumed: Entry = job ? { type: "job_resume" } : { type: "run_resume", unattended: true };
-    const entries = () => [...waitEnds(history, writer.setup.now(), record), resumed];
+    const fault = thread.faults.get(job);
+    const after = fault ? failureOf(coded(fault, "server_error", "It failed")) : record.lastFault;
+    if (record.stalls >= attempts) stretch.giveUp(crashLoop(record, after));
+    const entries = () => {
+      if (mustQueue(thread, job)) throw threadBusy();
+      const type = job ? "job_resume" : "run_resume";
+      return [
+        ...waitEnds(history, setup.now(), record),
+        { type, unattended: !job || undefined, after } as const,
+      ];
+    };
     await journal.append(entries, { agent: record.start.agent, scope: record.root, job }, stretch);
     return;
   }
-  const message = [...history.inbox.values()].find(({ at = 0 }) => at <= now);
+  const message = wakingMessages(history).find(({ at = 0 }) => at <= now);
   if (!message) throw threadBusy();
-  await startRun(writer, stretch, message.content, () => {
+  await startRun(thread, stretch, message.content, () => {
     if (!journal.history.inbox.has(message.id)) throw threadBusy();
-    return { messageId: message.id, fromJob: message.fromJob, wakes: message.wakes, unattended: true };
+    const { id: messageId, fromJob, wakes, giver } = message;
+    return { messageId, fromJob, wakes, giver, unattended: true };
   });
+}
+
+/** Work that brings its process down again and again is given up, with all that is known of the cause. */
+function crashLoop({ stalls, calls }: RunRecord, cause?: RunRecord["lastFault"]): SeleError {
+  const inFlight = [...calls.values()].filter(({ started, result }) => started && !result);
+  const clues = [
+    `It was resumed ${stalls} times, and stored nothing.`,
+    inFlight.length && `It was in a call of ${[...new Set(inFlight.map(({ name }) => name))].join(", ")}.`,
+    cause?.message,
+  ];
+  return new SeleError(cause?.code ?? "server_error", clues.filter(Boolean).join(" "));
 }

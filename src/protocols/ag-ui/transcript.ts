@@ -4,6 +4,7 @@
 import type { DurableEvent, EventOf, Source, ThreadEvent } from "../../kernel/contracts/events.ts";
 import type { Part } from "../../kernel/contracts/model.ts";
 import { callsOf, textOf } from "../../kernel/contracts/parts.ts";
+import { takeBack } from "../../kernel/fold/kept.ts";
 import { enclosingCall, invocationOf } from "../../kernel/fold/paths.ts";
 import { messageIdOf } from "../client-turns.ts";
 import { type Activity, type AgUiEvent, type AgUiInput, type AgUiMessage, toContent } from "./protocol.ts";
@@ -117,9 +118,9 @@ export class Transcript {
       case "cancel":
         return this.queued.delete(messageIdOf(event.id));
       case "copy":
-        return this.queued.clear();
+        return event.by ?? this.queued.clear();
       case "rewind":
-        return this.#rewind(event.from);
+        return this.#rewind(event);
     }
     return undefined;
   }
@@ -148,8 +149,9 @@ export class Transcript {
   }
 
   /** The counts of replies do not go back, so no id is used twice. */
-  #rewind(from: number): void {
-    for (const [id, seq] of this.#storedAt) if (seq >= from) this.messages.delete(id);
+  #rewind(rewind: EventOf<"rewind">): void {
+    const stored = Array.from(this.#storedAt, ([id, seq]) => ({ id, seq })).sort((a, b) => a.seq - b.seq);
+    for (const { id } of takeBack(stored, rewind)) this.messages.delete(id);
     this.needsSnapshot = true;
   }
 

@@ -13,7 +13,6 @@ import { readJson } from "../http/body.ts";
 import { errorResponse } from "../http/errors.ts";
 import type { OpenThread } from "../http/past.ts";
 import { Permit } from "../http/permit.ts";
-import { opensRun } from "../http/protocol.ts";
 import { parsePath, type RouteOptions, respond } from "../http/routes.ts";
 import { AG_UI, FrontendTools } from "./ag-ui.ts";
 import { askerOf, type Credentials, credentialsOf } from "./passing-on.ts";
@@ -121,27 +120,23 @@ export class AgentObject<Env> {
       return new Response(null, { status: 204 });
     }
 
-    const context = threadId && (await this.#contextOf({ owner, threadId }));
+    const threadContext = threadId && (await this.#contextOf({ owner, threadId }));
+    const user = { ...caller, context: threadContext, threadContext };
     const waitUntil = (work: Promise<unknown>) => this.#state.waitUntil(work);
     const { agUi, maxBodyBytes, onError } = this.#options;
     if (agUi && permit && action === AG_UI) {
       const input = checkInput({ ...(await readJson(request, maxBodyBytes)), threadId });
       this.#frontend.declare(input.tools);
       const options = { ...(agUi as TurnOptions), onError, waitUntil };
-      return respondOverAgUi(agent, input, { ...caller, context }, permit, options);
+      return respondOverAgUi(agent, input, user, permit, options);
     }
-    const response = await respond(
-      agent,
-      request,
-      { ...caller, context },
-      {
-        ...this.#options,
-        trusted,
-        permit,
-        waitUntil,
-        offerSocket: (stream, address) => this.#watchers?.offer(stream, address, credentials),
-      },
-    );
+    const response = await respond(agent, request, user, {
+      ...this.#options,
+      trusted,
+      permit,
+      waitUntil,
+      offerSocket: (stream, address) => this.#watchers?.offer(stream, address, credentials),
+    });
     if (threadId) await this.#upkeep.keep({ owner, threadId });
     return response;
   }
@@ -189,16 +184,17 @@ export class AgentObject<Env> {
         return sharded.write(batch);
       },
       singleProcess: true,
+      // A tool may run another thread from here, whose own object looks after it.
+      recovers: ({ owner = "", threadId }) => this.#hosts({ owner, threadId }),
       erase: this.#local.erase,
       alarm: () => this.#upkeep.arm(),
     };
     this.#created = await this.#options.agent(store, this.#env, own, this.#frontend.tools);
     this.#created.on("*", async (event) => {
       const address = { owner: event.owner ?? "", threadId: event.threadId };
-      // A tool may run another thread from here, which must not disturb this one's alarm.
       if (!event.type.startsWith("run_") || !this.#hosts(address)) return;
       this.#frontend.keep();
-      await this.#upkeep.noteRun(address, opensRun(event));
+      await this.#upkeep.keep(address);
     });
     return this.#created;
   }
@@ -214,6 +210,7 @@ export class AgentObject<Env> {
   /** Always with its context, since a thread that is only loaded starts what is due. */
   async #opener(address: Required<Address>): Promise<OpenThread> {
     const [agent, context] = [await this.#agent(address), await this.#contextOf(address)];
-    return (turns) => agent.thread(address.threadId, { owner: address.owner, context, turns });
+    return (turns) =>
+      agent.thread(address.threadId, { owner: address.owner, context, threadContext: context, turns });
   }
 }

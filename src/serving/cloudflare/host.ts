@@ -28,7 +28,8 @@ export interface HostOptions<Env> extends ObjectOptions<Env> {
 }
 
 /** `context` cannot travel to an object, so the option of that name builds it there. */
-type Someone = string | (Omit<Caller, "context"> & { context?: never });
+type Someone =
+  string | (Omit<Caller, "context" | "threadContext"> & { context?: never; threadContext?: never });
 type Owner = Someone | undefined | null | false;
 
 export interface AgentHost<Env> {

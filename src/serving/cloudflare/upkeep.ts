@@ -4,24 +4,24 @@ import { demandInput } from "../../kernel/base/checks.ts";
 import type { Agent } from "../../kernel/contracts/agent.ts";
 import type { Address } from "../../kernel/contracts/events.ts";
 import type { Store } from "../../kernel/contracts/store.ts";
+import type { WakeOptions } from "../../kernel/contracts/thread.ts";
 import { headKey } from "../../kernel/journal/format.ts";
 import { addressOf, dueKey, THREADS, threadKey } from "../../kernel/journal/keys.ts";
-import { listDue } from "../../kernel/time/due.ts";
+import { listDue, markDue } from "../../kernel/time/due.ts";
 import { deleteIfIdle, type KeepOptions } from "../http/keep-for.ts";
 import type { OpenThread } from "../http/past.ts";
-import { type RecoveryOptions, recover } from "../http/recover.ts";
 import { FRONTEND_TOOLS } from "./ag-ui.ts";
 import { Alarms } from "./alarms.ts";
 import type { ObjectState } from "./platform.ts";
 
-/** Holds the thread's address for as long as it has a run that should be going. */
+/** An earlier release kept the address of a thread with a run going here, and not among what is due. */
 const RUNNING = "running";
 /** Holds it for as long as `keepFor` has the thread to delete. */
 const KEPT = "sele-kept";
 /** A time that passed this many milliseconds ago may have done so after the thread last looked. */
 const JUST_NOW = 500;
 
-export interface UpkeepOptions extends RecoveryOptions, KeepOptions {
+export interface UpkeepOptions extends Pick<WakeOptions, "attempts" | "onError">, KeepOptions {
   /** While a run or a job is going, an alarm checks on it this often, in milliseconds. Default 10,000. */
   alarmEvery?: number;
 }
@@ -56,6 +56,9 @@ export class Upkeep {
   async ring(onOwnAlarm: () => void | Promise<void>): Promise<void> {
     const { expiry = Infinity, app = Infinity } = this.#alarms.times;
     const now = Date.now();
+    const { kv } = this.#state.storage;
+    const running = kv.get<Address>(RUNNING);
+    if (running) await markDue(this.#local, running).then(() => kv.delete(RUNNING));
     // First, so that the next alarm is set whatever fails.
     await this.arm(true);
     await this.#work().catch(this.#report);
@@ -71,14 +74,6 @@ export class Upkeep {
       "An alarm takes a time in milliseconds since 1970.",
     );
     await this.#alarms.change(() => ({ app: time }));
-  }
-
-  /** An object's writes are stored before anything leaves it, so no effect of a run comes before its alarm. */
-  async noteRun(address: Required<Address>, isGoing: boolean): Promise<void> {
-    const { kv } = this.#state.storage;
-    if (isGoing) kv.put(RUNNING, address);
-    else kv.delete(RUNNING);
-    await Promise.all([this.arm(), this.keep(address)]);
   }
 
   readonly #report = (error: unknown): void => (this.#options.onError ?? console.error)(error);
@@ -111,22 +106,19 @@ export class Upkeep {
   }
 
   async #work(): Promise<void> {
-    const { kv } = this.#state.storage;
-    const running = kv.get<Required<Address>>(RUNNING);
     const due = await listDue(this.#local);
-    if (!running && !due.some(({ time }) => time <= Date.now())) return;
+    if (!due.some(({ time }) => time <= Date.now())) return;
     await this.#resident.beforeChange();
-    if (running) {
-      const thread = (await this.#resident.opener(running))(0);
-      await recover(thread, this.#options);
-      if (thread.state.status !== "running") kv.delete(RUNNING);
-    }
     // If a tool here has written to another thread, that one may be all that is due.
     const [head] = this.#resident.created() ? [] : await this.#local.list(THREADS, { limit: 1 });
-    const own = running ?? (head && addressOf(head[0])) ?? (due[0]?.address as Required<Address>);
+    const own = (head && addressOf(head[0])) ?? (due[0]?.address as Required<Address>);
     const agent = await this.#resident.agent(own);
     // It lasts as long as the work does, and no other alarm could ring while this one waited for it.
-    const woken = agent.wake({ context: this.#resident.contextOf, onError: this.#report });
+    const woken = agent.wake({
+      context: this.#resident.contextOf,
+      attempts: this.#options.attempts,
+      onError: this.#report,
+    });
     this.#state.waitUntil(woken.catch(this.#report));
     await this.arm();
   }

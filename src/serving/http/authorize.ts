@@ -7,8 +7,10 @@ import { SeleError } from "../../kernel/base/errors.ts";
 export interface Caller {
   /** The request may touch this owner's threads and shared files, and no others. */
   owner: string;
-  /** Given to tools and approval rules. */
+  /** Given to the tools and approval rules of the work that this caller starts. */
   context?: unknown;
+  /** Stands in where the server lacks the `context` of whoever started the work, as after a restart. */
+  threadContext?: unknown;
   /** The name under which their decisions are recorded. */
   actor?: string;
   /** For approvals that need a role. Default none. */
@@ -37,11 +39,11 @@ export async function identify(request: Request, authorize: Authorize): Promise<
 
 /** Checks what the server's own code says of a caller. `rule` starts the message of an error. */
 export function callerOf(rule: string, given: string | Caller): Caller {
-  const { owner, context, actor, roles }: Caller =
+  const { owner, context, threadContext, actor, roles }: Caller =
     typeof given === "string" ? { owner: given } : { ...given };
   // Without this, every caller whose id is missing would share the default owner's threads.
   demand(typeof owner === "string" && owner, `${rule} an owner that is text and not empty.`);
   demand(typeof (actor ?? "") === "string", `${rule} an actor that is text, or none.`);
   demand(roles === undefined || Array.isArray(roles), `${rule} roles that are a list, or none.`);
-  return { owner, context, actor: actor ?? undefined, roles };
+  return { owner, context, threadContext, actor: actor ?? undefined, roles };
 }

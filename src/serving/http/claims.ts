@@ -2,6 +2,7 @@
 
 import { SeleError } from "../../kernel/base/errors.ts";
 import type { ThreadExport } from "../../kernel/contracts/thread.ts";
+import { newGiver } from "../../kernel/fold/contexts.ts";
 import type { Caller } from "./authorize.ts";
 import { type Fields, OBJECT, OBJECTS } from "./fields.ts";
 
@@ -25,20 +26,23 @@ export function refuseJobNotice(input: unknown): void {
 }
 
 /** An export, or a part of one, as a client may import it. It must not give the client what the other routes refuse. */
-export function clientImport(data: ThreadExport, { actor }: Caller, allowSignals?: boolean): ThreadExport {
+export function clientImport(data: ThreadExport, caller: Caller, allowSignals?: boolean): ThreadExport {
   // The agent says what is wrong with one that is no export.
   if (!Array.isArray(data.events)) return data;
   if (!OBJECTS.fits(data.events)) throw new SeleError("invalid_input", "An export's events must be objects.");
   const events = data.events.map((event: Fields) => {
     if (event.limits !== undefined) throw refusal("limits of its own");
     if (!countsIn(event).every(isCount)) throw refusal("a usage or a cost that is not a number of 0 or more");
-    if (event.actor !== undefined && event.actor !== actor) throw refusal("a decision by another actor");
+    if (event.actor !== undefined && event.actor !== caller.actor)
+      throw refusal("a decision by another actor");
     const isSignal = event.type === "signal" || (event.type === "wait_end" && event.data !== undefined);
     if (isSignal && !allowSignals) throw refusal("a signal");
     if (event.type === "job_start" || event.fromJob !== undefined) throw refusal("a background job");
     refuseJobNotice(event.content ?? event.text ?? (event.message as Fields | undefined)?.content);
     // Later requests would be read back with the client's parts in place of their own.
     if (event.request !== undefined) throw refusal("a recorded request");
+    // Whatever the import holds is this client's work, and runs with nobody else's context.
+    if (event.type === "run_start" || event.type === "inbox") return { ...event, giver: newGiver(caller) };
     return ADMITTING.includes(event.type) ? { ...event, imported: true } : event;
   });
   return { ...data, events };

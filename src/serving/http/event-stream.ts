@@ -121,10 +121,17 @@ export class EventStream {
     if (earlier) this.#addSummary();
   }
 
-  /** What is open began in the turns that the reader has, so it is left out. */
+  /** What the run has open began in the turns that the reader has, so it is left out. A job may be older. */
   #addSummary(): void {
     const summary = publicView(summaryOf(this.#thread.state));
-    this.tell("summary", { ...summary, calls: [], pending: [], waits: [], jobs: [] });
+    const ofJobs = (rows: readonly { job?: string }[]) => rows.filter(({ job }) => job);
+    const { calls, pending, waits } = summary;
+    this.tell("summary", {
+      ...summary,
+      calls: ofJobs(calls),
+      pending: ofJobs(pending),
+      waits: ofJobs(waits),
+    });
   }
 
   #clear(): void {

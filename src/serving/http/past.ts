@@ -4,6 +4,7 @@
 import type { DurableEvent } from "../../kernel/contracts/events.ts";
 import type { ThreadState } from "../../kernel/contracts/state.ts";
 import type { Thread } from "../../kernel/contracts/thread.ts";
+import { standingEvents } from "../../kernel/fold/kept.ts";
 
 /** Gives a handle on one thread that asks for this many turns. */
 export type OpenThread = (turns: number) => Thread;
@@ -30,20 +31,9 @@ export async function loadUntil(open: OpenThread, enough: (state: ThreadState) =
 export const loadAfter = (open: OpenThread, seq: number): Promise<Thread> =>
   loadUntil(open, ({ earlier = 0 }) => earlier <= seq);
 
-/**
- * The numbers of events that can be left out at the start, in rising order. Each ends just before a run that no
- * rewind has taken back and that began with no job open, so what follows it can be folded by itself.
- */
+/** The numbers of events that can be left out at the start, in rising order. Each ends just before a run that stands. */
 export function cutsIn({ events, earlier }: ThreadState): number[] {
-  const cuts: number[] = [];
-  const jobs = new Set<string | undefined>();
-  for (const event of events) {
-    if (event.type === "run_start" && !jobs.size) cuts.push(event.seq - 1);
-    else if (event.type === "job_start") jobs.add(event.id);
-    else if (event.type === "job_end") jobs.delete(event.job);
-    else if (event.type === "copy") jobs.clear();
-    else if (event.type === "rewind") cuts.length = cuts.findLastIndex((cut) => cut + 1 < event.from) + 1;
-  }
+  const cuts = standingEvents(events).flatMap(({ type, seq }) => (type === "run_start" ? seq - 1 : []));
   // What comes before the very first run, such as a file, is no turn of its own.
   cuts[0] = earlier ?? 0;
   return cuts;

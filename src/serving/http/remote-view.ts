@@ -3,8 +3,8 @@
 import type { SeleError } from "../../kernel/base/errors.ts";
 import type { LiveEvent } from "../../kernel/contracts/events.ts";
 import type { ThreadConnection, ThreadState, UnsentCall } from "../../kernel/contracts/state.ts";
-import type { StateSummary } from "../../kernel/fold/state.ts";
-import { journals, View } from "../../kernel/observe/view.ts";
+import { behind, type StateSummary } from "../../kernel/fold/state.ts";
+import { View } from "../../kernel/observe/view.ts";
 
 export class RemoteView extends View {
   #connection: ThreadConnection = { reachable: true, unsent: [] };
@@ -22,7 +22,7 @@ export class RemoteView extends View {
       // Spreading would call the getters, which copy the whole journal.
       const state = Object.defineProperties({ connection }, Object.getOwnPropertyDescriptors(plain));
       this.#shown = { plain, state: state as ThreadState };
-      journals.set(this.#shown.state, [this.events, this.events.length]);
+      behind.set(this.#shown.state, behind.get(plain) as never);
     }
     return this.#shown.state;
   }

@@ -100,6 +100,7 @@ export function denoKvStore(kv: Kv, options: DenoKvOptions = {}): DenoKvStore {
     ...entries,
     locks: leases(kv, name, lease, running),
     channel,
+    recovers: () => true,
     nextDue: () => nextDue(kv, name),
     async erase(owner) {
       // Leases and topics are named after their threads' keys.

@@ -1,0 +1,159 @@
+// One past: what a rewind or a fork keeps. Words can be taken back, but what happened in the world cannot.
+// `firstDropped` says where the cut falls, and `takeBack` applies it for the history, the state and every other view.
+
+import type { DurableEvent } from "../contracts/events.ts";
+import { callsOf } from "../contracts/parts.ts";
+import { approves } from "../contracts/result.ts";
+import { callsAround } from "./paths.ts";
+import type { Recorded } from "./recorded.ts";
+
+/** An event, or anything that stands for one, such as a message. */
+type Dated = { seq: number; type?: string; id?: string; job?: string };
+
+/**
+ * Removes from a list, which is in order, what a rewind takes back, and gives that. After the cut there stay the
+ * work of jobs that began before it, the `files` named, and the mark of a copy.
+ */
+export function takeBack<Item extends Dated>(
+  standing: Item[],
+  { from, files = [] }: { from: number; files?: readonly number[] },
+): Item[] {
+  const dropped: Item[] = [];
+  const droppedJobs = new Set<string | undefined>();
+  for (const item of standing.splice(standing.findLastIndex(({ seq }) => seq < from) + 1)) {
+    const { seq, type, id, job } = item;
+    const stays = type === "file" ? files.includes(seq) : job ? !droppedJobs.has(job) : type === "copy";
+    (stays ? standing : dropped).push(item);
+    if (type === "job_start" && !stays) droppedJobs.add(id);
+  }
+  return dropped;
+}
+
+/**
+ * The events that no rewind has taken back.
+ *
+ * @example
+ * const runs = standingEvents(thread.state.events).filter(({ type }) => type === "run_start");
+ */
+export function standingEvents<Event extends DurableEvent>(events: readonly Event[]): Event[] {
+  const standing: Event[] = [];
+  for (const event of events) {
+    if (event.type === "rewind") takeBack(standing, event);
+    standing.push(event);
+  }
+  return standing;
+}
+
+/** Whether an event is a call starting whose effect no rewind undoes. */
+export const isEffect = (event: Recorded): event is Recorded<"tool_start"> =>
+  event.type === "tool_start" && !event.harmless;
+
+/** Whether an event uses up an approval or a signal. */
+export const isSpending = (event: Recorded): boolean =>
+  event.type === "decision" ? approves(event.decision) : event.type === "wait_end" && "signalId" in event;
+
+/** Whether the next event belongs to the same commit. In format 1, a call's files and todos just precede its result. */
+export const isJoined = (event: Recorded, next?: Recorded): boolean =>
+  event.joined ??
+  (event.step === undefined &&
+    (event.type === "file" || event.type === "todos") &&
+    event.time === next?.time &&
+    next.type !== "run_start");
+
+/** One of a run's own calls, with all that happens in its steps. The numbers are seqs. */
+interface Span {
+  asked: number;
+  /** Its first decision, or its start. */
+  began: number;
+  last: number;
+  hasEffect?: boolean;
+  approved?: boolean;
+}
+
+/**
+ * The `seq` at which a cut really falls, when it is `wanted` at that one. It moves back until it splits no commit and
+ * no call, and leaves no approval or signal that could be used again.
+ */
+export function firstDropped(events: readonly Recorded[], wanted: number, isFork?: boolean): number {
+  const at = (seq: number) => events[seq - (events[0]?.seq ?? 1)];
+  // What shares a commit with the start of a run is the end of the run before, which a rewind leaves ended.
+  if (!isFork && at(wanted)?.type === "run_start") return wanted;
+
+  const kept = standingEvents(events.filter(({ seq }) => seq < wanted)).filter(({ job }) => !job);
+  const run = kept.slice(kept.findLastIndex(({ type }) => type === "run_start"));
+  const later = events.filter(({ seq, job }) => seq >= wanted && !job);
+  const spans = spansOf(run, later);
+  // The original of a fork may yet do what the run's approvals and signals allow.
+  const goesOn = isFork && ![...run, ...later].some(({ type }) => type === "run_end");
+
+  for (let from = wanted; ; ) {
+    let next = from;
+    const last = at(from - 1);
+    if (last && isJoined(last, at(from))) next--;
+    const split = spans.filter((span) => span.last >= from);
+    // Left as a bare request, the call would be made again with nobody asking for that.
+    for (const { asked, began, hasEffect, approved } of split)
+      next = Math.min(next, hasEffect && !approved ? asked : began);
+    if (goesOn || split.some(({ hasEffect }) => hasEffect))
+      next = Math.min(next, firstOwnSpending(run, from));
+    if (next === from) return from;
+    from = next;
+  }
+}
+
+function spansOf(run: readonly Recorded[], later: readonly Recorded[]): Span[] {
+  const nextRun = later.find(({ type }) => type === "run_start")?.seq ?? Infinity;
+  const spans = new Map<string | undefined, Span>();
+  for (const event of [...run, ...later]) {
+    const { seq, type } = event;
+    const [outermost] = callsAround(event.scope);
+    if (!outermost && seq < nextRun) {
+      const made = type === "reply" ? callsOf(event.content) : type === "tool_call" ? [event.call] : [];
+      for (const { id } of made) spans.set(id, { asked: seq, began: Infinity, last: seq });
+    }
+    const span = spans.get(outermost ?? (type === "decision" ? event.decision.id : (event as Dated).id));
+    if (!span) continue;
+    span.last = seq;
+    if (type === "decision" || type === "tool_start" || type === "job_start")
+      span.began = Math.min(span.began, seq);
+    span.hasEffect ||= isEffect(event) || type === "job_start";
+    span.approved ||= !outermost && type === "decision" && isSpending(event);
+  }
+  return [...spans.values()];
+}
+
+/** Where a strategy took a signal, or an approval that no later question stands behind, outside all of its calls. */
+function firstOwnSpending(run: readonly Recorded[], before: number): number {
+  let signal = Infinity;
+  let approval = Infinity;
+  const checkpoints = new Set<string>();
+  for (const event of run) {
+    if (event.seq >= before) break;
+    if (event.type === "run_end") return Infinity;
+    if (event.type === "pending") approval = Infinity;
+    if (callsAround(event.scope).length) continue;
+    if (event.type === "pending" && event.schema) checkpoints.add(event.id);
+    if (!isSpending(event)) continue;
+    if (event.type !== "decision") signal = Math.min(signal, event.seq);
+    else if (checkpoints.has(event.decision.id)) approval = Math.min(approval, event.seq);
+  }
+  return Math.min(signal, approval);
+}
+
+/** The seqs of the `file` events that a rewind leaves: each path's latest by the app, or by a job that goes on. */
+export function filesThatStay(events: readonly Recorded[], from: number): number[] {
+  const standing = standingEvents(events);
+  const droppedJobs = new Set(
+    takeBack(standing.slice(), { from }).flatMap((event) => (event.type === "job_start" ? event.id : [])),
+  );
+  const latest = new Map<string, number>();
+  for (const event of standing) {
+    if (event.type !== "file" || event.seq < from) continue;
+    // A run stores its files together with what wrote them, and the app stores them alone.
+    let end = event.seq - 1;
+    while (events[end]?.type === "file" && isJoined(events[end] as Recorded, events[end + 1])) end++;
+    if (event.job ? !droppedJobs.has(event.job) : events[end]?.type === "file")
+      latest.set(event.path, event.seq);
+  }
+  return [...latest.values()];
+}

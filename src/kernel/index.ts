@@ -3,6 +3,7 @@
 export { fromBase64, toBase64 } from "./base/bytes.ts";
 export { checkOptions, checkStrategy, demand } from "./base/checks.ts";
 export { type ErrorCode, messageOf, SeleError } from "./base/errors.ts";
+export { hash } from "./base/ids.ts";
 export { parseExactJson } from "./base/json.ts";
 export type { Agent } from "./contracts/agent.ts";
 export type {
@@ -24,6 +25,7 @@ export type {
   FileInfo,
   FileSession,
   Files,
+  FileUser,
   StoredFiles,
   Workspace,
 } from "./contracts/files.ts";

@@ -5,6 +5,7 @@ import {
   type FilePart,
   fileChange,
   fromBase64,
+  hash,
   type Message,
   type Part,
   type StoredFiles,
@@ -53,6 +54,7 @@ const claims = new WeakMap<StoredFiles, Map<string, string>>();
 export async function upload(stored: StoredFiles, file: FilePart): Promise<FileChange> {
   const claimed = claims.get(stored) ?? new Map<string, string>();
   claims.set(stored, claimed);
+  for (const path of claimed.keys()) if (stored.index.has(path)) claimed.delete(path);
   const name =
     file.name
       ?.normalize()
@@ -61,12 +63,17 @@ export async function upload(stored: StoredFiles, file: FilePart): Promise<FileC
       .replace(/^\.+|[^\p{L}\p{M}\p{N} .()-]/gu, "_") ||
     `file.${/\/(\w{1,9})/.exec(file.mediaType)?.[1] ?? "bin"}`;
   const change = await fileChange(stored, UPLOADS, bytesOf(file) ?? file.data);
+  change.hash = hash(change.blob as string);
+  const [, stem, extension] = /^(.*?)(\.\w+)?$/.exec(name) as string[];
 
   for (let number = 1; ; number++) {
-    const path = UPLOADS + (number > 1 ? name.replace(/(\.\w+)?$/, `-${number}$&`) : name);
+    const path = UPLOADS + (number > 1 ? `${stem}-${number}${extension ?? ""}` : name);
     const old = stored.index.get(path);
     const isFree = old
-      ? old.size === change.size && (await stored.blob(old.seq)) === change.blob
+      ? old.size === change.size &&
+        // Reading every file of this name would make each upload dearer than the last.
+        (old.hash ?? change.hash) === change.hash &&
+        (await stored.blob(old.seq)) === change.blob
       : (claimed.get(path) ?? file.data) === file.data && !stored.folders.has(`${path}/`);
     if (!isFree) continue;
     claimed.set(path, file.data);

@@ -80,13 +80,16 @@ test("changes that one call does not await apply in call order, also when they a
   expect([await files.read("/a"), await files.read("/b")]).toEqual(["012", "2"]);
 });
 
-test("a tool's steps edit a file after it has updated another", async () => {
+test.each([
+  ["another file", "/log", { "/a": "new", "/log": " started" }],
+  ["the same file", "/a", { "/a": "new started" }],
+])("a tool's steps make an edit after it has updated %s", async (_, path, expected) => {
   async function steps(_, scope, { files }) {
-    await append(files, "/log", "started");
+    await append(files, path, " started");
     return (await scope.call("edit_file", edit("/a").input)).text;
   }
   const { files, run } = open(simple("work", undefined, { steps }));
   await files.write("/a", "old");
   await run(call("work"));
-  expect([await files.read("/a"), await files.read("/log")]).toEqual(["new", "started"]);
+  for (const [path, text] of Object.entries(expected)) expect(await files.read(path)).toBe(text);
 });

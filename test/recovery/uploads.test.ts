@@ -35,6 +35,26 @@ test("a type that the model cannot take, and text that is not UTF-8, are kept by
   expect([...(await thread.files.readBytes("/uploads/a.csv"))]).toEqual([82, 101, 110, 0xe9]);
 });
 
+test("uploads of one name and size read no other file, also in a new process, and a repeat keeps its name", async () => {
+  async function reads(count) {
+    const inner = memoryStore();
+    let blobs = 0;
+    const get = (key) => {
+      if (key.includes("/b/")) blobs++;
+      return inner.get(key);
+    };
+    const model = Object.assign(picky(), { accepts: () => false });
+    const open = () => createAgent({ model, store: { ...inner, get } }).thread("t");
+    for (const n of [...Array(count).keys(), 2])
+      await open().run([file("application/zip", `PK${String(n).padStart(4)}`, "a.zip")]);
+    expect(await paths(open())).toHaveLength(count);
+    expect(await open().files.read("/uploads/a-3.zip")).toBe("PK   2");
+    return blobs;
+  }
+  const [few, many] = [await reads(6), await reads(60)];
+  expect(many).toBe(few);
+});
+
 test("names are safe, and differ when the content does", async () => {
   const thread = createAgent({ model: Object.assign(small(), { accepts: () => false }) }).thread("t");
   await thread.files.write("/uploads/a.txt", "mine");

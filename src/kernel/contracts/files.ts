@@ -55,6 +55,8 @@ export interface Workspace extends Files {
 export interface StoredFile extends FileInfo {
   /** The `seq` of the event that wrote it, which names this version for good. */
   seq: number;
+  /** The `hash` of its change, if that had one. */
+  hash?: string;
 }
 
 /** The thread's own files as they are stored now. Read a version with `readVersion`. */
@@ -73,6 +75,18 @@ export interface FileChange {
   size: number;
   deleted?: boolean;
   blob?: string;
+  /** Of the content, so that it can be told from other content without being read. */
+  hash?: string;
+}
+
+/** The tool call or step that a session is for. A command of the app's has none. */
+export interface FileUser {
+  /** A step has none. */
+  callId?: string;
+  /** The calls whose steps led to this one, and so wait for it. */
+  within: string[];
+  /** Runs a change to a mount. It rejects if the thread has been deleted, and a deletion waits for it. */
+  storeOutside<T>(change: () => Promise<T>): Promise<T>;
 }
 
 /** The files as one tool call, step or command sees them. Nobody else sees its changes until they are stored. */

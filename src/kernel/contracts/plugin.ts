@@ -2,7 +2,7 @@
 
 import type { SeleError } from "../base/errors.ts";
 import type { ContextSize, EventBody, RecordedRequest, Todo } from "./events.ts";
-import type { FileChange, FileSession, Files, StoredFiles } from "./files.ts";
+import type { FileChange, FileSession, Files, FileUser, StoredFiles } from "./files.ts";
 import type {
   Delta,
   FilePart,
@@ -75,7 +75,7 @@ export interface Plugin {
   /** Is given arguments that failed their schema. What it returns is used if it passes. */
   mend?(input: unknown, schema: JsonSchema): unknown;
   /** Opens the thread's files for one tool call, step or command. */
-  files?(stored: StoredFiles, owner: string): FileSession;
+  files?(stored: StoredFiles, owner: string, user?: FileUser): FileSession;
   /** Gives the text of a file that is not plain text, or nothing if it is of another kind. */
   documentText?(path: string, bytes: Uint8Array): Promise<string> | undefined;
   /** Keeps tool results short. */

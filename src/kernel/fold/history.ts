@@ -194,9 +194,9 @@ export class History {
       this.commandIds.add(`${event.type} ${event.id}`);
   }
 
-  #changeFile({ path, size, time, seq, deleted }: Recorded<"file">): void {
+  #changeFile({ path, size, time, seq, deleted, hash }: Recorded<"file">): void {
     if (deleted) this.files.delete(path);
-    else this.files.set(path, { path, size, modified: time, seq });
+    else this.files.set(path, { path, size, modified: time, seq, hash });
     for (let end = path.indexOf("/"); end >= 0; end = path.indexOf("/", end + 1))
       this.folders.add(path.slice(0, end + 1));
   }

@@ -53,6 +53,8 @@ export interface Bookkeeping {
   raced?: boolean;
   /** On `pending`, `decision` and `tool_start`: it came in a client's import, and so may be made up. */
   imported?: boolean;
+  /** On `file`: see `FileChange`. */
+  hash?: string;
   /** On `tool_start`: the arguments, if they had to be mended. */
   mended?: unknown;
   /** On `tool_start`: the call leaves nothing behind outside the thread. */

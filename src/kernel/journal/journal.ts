@@ -1,7 +1,7 @@
 // One thread's append-only list of events. Each is stored first, then folded into the history, then announced.
 
 import { ignore, limiter } from "../base/async.ts";
-import { threadBusy } from "../base/errors.ts";
+import { SeleError, threadBusy } from "../base/errors.ts";
 import { randomId } from "../base/ids.ts";
 import { jsonForm } from "../base/json.ts";
 import { type Address, MAIN, type Source } from "../contracts/events.ts";
@@ -58,6 +58,9 @@ interface Write {
 const OWN: Source = { agent: MAIN, scope: "" };
 
 export class Journal extends Reader {
+  /** Resolves when the changes that tools are making outside the journal have ended. */
+  outside?: Promise<void>;
+
   readonly #listener: JournalListener;
   readonly #headKey = headKey(this.key);
   readonly #inTurn = limiter(1);
@@ -72,6 +75,24 @@ export class Journal extends Reader {
   /** Reads what was appended since this process last looked. */
   sync(): Promise<void> {
     return this.#inTurn(() => this.read());
+  }
+
+  /** Tells this thread from an earlier or a later one with the same id. */
+  get epoch(): string | undefined {
+    return this.head?.epoch;
+  }
+
+  /** Nothing makes a tool stop, so it may work on after its thread was deleted. It must then store nothing. */
+  demandEpoch(epoch: string | undefined): void {
+    if (epoch !== this.epoch) throw new SeleError("thread_not_found", "This thread has been deleted.");
+  }
+
+  storeOutside<T>(epoch: string | undefined, change: () => Promise<T>): Promise<T> {
+    const changing = this.sync()
+      .then(() => this.demandEpoch(epoch))
+      .then(change);
+    this.outside = Promise.allSettled([this.outside, changing]).then(ignore);
+    return changing;
   }
 
   /** Reads all that a snapshot stood in for. */

@@ -55,7 +55,7 @@ export async function execute(group: Group, call: CallRecord, { tool, input }: A
   const events: StrategyEvent[] = [];
   /** Keeps progress in order while plugins look at it. */
   let shown: unknown;
-  const access = new FileAccess(frame);
+  const access = new FileAccess(frame, id);
   const context: ToolContext = {
     threadId: stretch.host.address.threadId,
     owner: stretch.host.address.owner,

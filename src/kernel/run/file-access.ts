@@ -1,6 +1,7 @@
 // The files of one tool call or step. They are opened when first used, and their changes are stored with its result.
 
 import type { FileSession, Workspace } from "../contracts/files.ts";
+import { callsAround } from "../fold/paths.ts";
 import type { Entry, Recorded } from "../fold/recorded.ts";
 import type { Frame } from "./frame.ts";
 
@@ -17,10 +18,12 @@ export class FileAccess {
     readVersion: (version) => this.#open().readVersion(version),
   };
   readonly #frame: Frame;
+  readonly #callId?: string;
   #session?: FileSession;
   #closed = false;
 
-  constructor(frame: Frame) {
+  constructor(frame: Frame, callId?: string) {
+    this.#callId = callId;
     this.#frame = frame;
   }
 
@@ -36,7 +39,12 @@ export class FileAccess {
   }
 
   #open(): Workspace {
-    this.#session ??= this.#frame.stretch.host.openFiles();
+    const { stretch, scope } = this.#frame;
+    this.#session ??= stretch.host.openFiles({
+      callId: this.#callId,
+      within: callsAround(scope),
+      storeOutside: (change) => stretch.host.journal.storeOutside(stretch.epoch, change),
+    });
     // A tool may work on past its timeout, and later calls must not wait for its changes.
     if (this.#closed) this.#session.close();
     return this.#session.files;

@@ -4,7 +4,7 @@
 import { limiter } from "../base/async.ts";
 import { coded, SeleError } from "../base/errors.ts";
 import type { Address, LiveEvent } from "../contracts/events.ts";
-import type { FileSession } from "../contracts/files.ts";
+import type { FileSession, FileUser } from "../contracts/files.ts";
 import type { Usage } from "../contracts/model.ts";
 import type { StopReason } from "../contracts/result.ts";
 import type { Thread } from "../contracts/thread.ts";
@@ -32,7 +32,7 @@ export interface Host {
   emit(event: LiveEvent): void;
   /** The text of the reply that is being streamed in a scope. */
   textSoFar(scope: string): string;
-  openFiles(): FileSession;
+  openFiles(user?: FileUser): FileSession;
   /** The handle for a stretch's tools. */
   handle(stretch: Stretch): Thread;
 }
@@ -49,6 +49,8 @@ export class Stretch implements Author {
   /** These two are there once the stretch is open in the journal. */
   record!: RunRecord;
   agents!: Agents;
+  /** The epoch of the thread that it works on. */
+  epoch?: string;
   /** Whose work it is. */
   giver?: string;
   /** The first reason to stop. */

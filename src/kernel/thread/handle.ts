@@ -49,6 +49,7 @@ export function handleOf(writer: Writer, user: User): Thread {
       await Promise.all(jobs.map(({ result }) => result.catch(ignore)));
       await deleteThread(store, address).catch(throwStoreError);
       await lock.sync();
+      await journal.outside;
       writer.stir();
     };
     await lock.holding(work, true);

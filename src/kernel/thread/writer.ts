@@ -5,7 +5,7 @@ import { ignore, limiter } from "../base/async.ts";
 import { misconfigured } from "../base/checks.ts";
 import { threadBusy } from "../base/errors.ts";
 import type { Address, LiveEvent } from "../contracts/events.ts";
-import type { FileSession } from "../contracts/files.ts";
+import type { FileSession, FileUser } from "../contracts/files.ts";
 import type { Result } from "../contracts/result.ts";
 import type { Thread } from "../contracts/thread.ts";
 import { Contexts } from "../fold/contexts.ts";
@@ -131,8 +131,8 @@ export class Writer implements Driver {
     return this.view.textSoFar(scope);
   }
 
-  openFiles(): FileSession {
-    return this.setup.files?.(this.journal, this.address.owner ?? "") ?? NO_FILES;
+  openFiles(user?: FileUser): FileSession {
+    return this.setup.files?.(this.journal, this.address.owner ?? "", user) ?? NO_FILES;
   }
 
   handle(by: Stretch): Thread {

@@ -71,7 +71,7 @@ function deliver(thread: Driver, { by }: User, make: () => Promise<Delivery>): P
     const entry = await make();
     await journal.append(async () => {
       const { history } = journal;
-      // A tool may work on after its thread was deleted, and must not bring it back.
+      if (by) journal.demandEpoch(by.epoch);
       if (by?.lost) throw threadBusy();
       // Also for an id that is known: whoever sends a moved thread's message again wants it to run.
       const waking: Entry[] = history.asleepBefore && !by ? [{ type: "wake" }] : [];

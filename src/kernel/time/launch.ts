@@ -28,6 +28,7 @@ export async function begin(thread: Driver, stretch: Stretch, open: Open): Promi
     try {
       const known = await opened;
       stretch.record = (job ? journal.history.jobs.get(job) : journal.history.run) as RunRecord;
+      stretch.epoch = journal.epoch;
       stretch.giver = stretch.record?.start.giver;
       return known ?? (await (job ? driveJob(stretch) : drive(stretch)));
     } finally {

@@ -48,9 +48,15 @@ export function files(options: FilesOptions = {}): Plugin {
   return {
     name: "files",
     tools: fileTools((path) => !isMounted(mounts, path)),
-    files(stored, owner) {
+    files(stored, owner, user) {
       if (!queues.has(stored)) queues.set(stored, new Map());
-      return openSession(stored, { ...mounts, [OWN]: stored.index }, owner, queues.get(stored) as Queues);
+      return openSession(
+        stored,
+        { ...mounts, [OWN]: stored.index },
+        owner,
+        queues.get(stored) as Queues,
+        user,
+      );
     },
     prompt: (tools) => tellOfMounts(mounts, tools),
     fitAttachments: attachmentFitter(),

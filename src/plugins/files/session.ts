@@ -5,6 +5,7 @@ import {
   type FileChange,
   type FileContent,
   type FileSession,
+  type FileUser,
   fileChange,
   readVersion,
   SeleError,
@@ -17,8 +18,14 @@ import { toText } from "./text.ts";
 import { type Queues, Turns } from "./turns.ts";
 import { checkRoom, openWorkspace } from "./workspace.ts";
 
-export function openSession(stored: StoredFiles, mounts: Mounts, owner: string, queues: Queues): FileSession {
-  const turns = new Turns(queues);
+export function openSession(
+  stored: StoredFiles,
+  mounts: Mounts,
+  owner: string,
+  queues: Queues,
+  user?: FileUser,
+): FileSession {
+  const turns = new Turns(queues, user);
   const own = new OwnFiles(stored, turns);
 
   /** What to store for a file that someone else has changed since this session read it. */
@@ -32,7 +39,7 @@ export function openSession(stored: StoredFiles, mounts: Mounts, owner: string, 
 
   return {
     files: {
-      ...openWorkspace(own, mounts, owner),
+      ...openWorkspace(own, mounts, owner, user),
       async version(given) {
         const path = checkPath(given);
         return isMounted(mounts, path) || own.staged.has(path) ? undefined : stored.index.get(path)?.seq;

@@ -1,6 +1,12 @@
 // The thread's own files and its mounts, behind the checks that hold for every backend.
 
-import { type FileBackend, type FileContent, SeleError, type Workspace } from "../../kernel/index.ts";
+import {
+  type FileBackend,
+  type FileContent,
+  type FileUser,
+  SeleError,
+  type Workspace,
+} from "../../kernel/index.ts";
 import { inTurn } from "./in-turn.ts";
 import { isFixed, joinMounts, type Mounts, mountOf } from "./mounts.ts";
 import type { Change, OwnFiles } from "./own-files.ts";
@@ -30,6 +36,7 @@ export function openWorkspace(
   own: OwnFiles,
   mounts: Mounts,
   owner: string,
+  user?: FileUser,
 ): Omit<Workspace, "version" | "readVersion"> {
   const backend = joinMounts(own, mounts, owner);
 
@@ -38,6 +45,9 @@ export function openWorkspace(
     const path = checkPath(given);
     return inTurn(mounts[mountOf(mounts, path)] ?? own, `${owner}\n${path}`, () => work(path));
   }
+
+  const changing = (given: string, work: (path: string) => Promise<void>) =>
+    at(given, (path) => (user && mountOf(mounts, path) ? user.storeOutside(() => work(path)) : work(path)));
 
   async function read(path: string): Promise<FileContent> {
     const file = await backend.read(path);
@@ -67,16 +77,16 @@ export function openWorkspace(
     read: (given) => at(given, async (path) => toText(path, await read(path))),
     readBytes: (given) => at(given, async (path) => toBytes(await read(path))),
     write: (given, content) =>
-      at(given, async (path) => {
+      changing(given, async (path) => {
         await write(path, content);
       }),
     delete: (given) =>
-      at(given, async (path) => {
+      changing(given, async (path) => {
         if (!(await backend.delete(path))) throw notFound(path);
       }),
     list: async (dir = "/") => backend.list(asDirectory(checkPath(dir))),
     update: (given, change) =>
-      at(given, (path) =>
+      changing(given, (path) =>
         mountOf(mounts, path) ? rewrite(path, change) : own.update(path, change, () => rewrite(path, change)),
       ),
   };

@@ -12,6 +12,7 @@ import { decode, encode, entryOf, quotedTable, type Row, rangeOf, type SqlOption
 export interface PostgresClient {
   query(text: string, values: unknown[]): PromiseLike<{ rows: unknown[] } | unknown[]>;
   on?(event: "error", listener: () => void): unknown;
+  off?(event: "error", listener: () => void): unknown;
 }
 
 const UNDEFINED_TABLE = "42P01";
@@ -43,7 +44,8 @@ export function postgresStore(client: PostgresClient, options: SqlOptions = {}):
     "postgresStore takes a client with query(text, values), as in postgresStore(new Pool({ connectionString })).",
   );
   const table = quotedTable(options.table ?? "sele");
-  // pg ends the whole process when an idle connection breaks, unless someone listens.
+  // pg ends the whole process when an idle connection breaks, unless someone listens. Once is enough.
+  client.off?.("error", ignore);
   client.on?.("error", ignore);
   let hasProcedure = true;
   let hasAnswered = false;

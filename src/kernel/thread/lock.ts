@@ -21,7 +21,7 @@ export async function acquire({ locks }: Store, name: string, first: () => Promi
 export interface LockListener {
   /** After each look at the store: whether another process is running the thread, or why that is not known. */
   onRunner(elsewhere: boolean, error?: Failure): void;
-  onRelease(): void;
+  onRelease(): unknown;
 }
 
 export class RunLock {
@@ -77,7 +77,7 @@ export class RunLock {
       this.#inTurn(async () => {
         if (--this.#holders) return;
         await this.#release?.();
-        this.#listener.onRelease();
+        await this.#listener.onRelease();
       });
   }
 

@@ -10,7 +10,11 @@ import type { View } from "../observe/view.ts";
 import { POLL_INTERVAL } from "../time/scheduler.ts";
 
 /** `seq` is that of the latest event that the poster knows. */
-type Note = ({ type: "changed" } | { type: "hello" } | { type: "live"; event: LiveEvent }) & { seq: number };
+type Note = { seq: number } & (
+  | { type: "changed"; unfollowed?: boolean }
+  | { type: "hello" }
+  | { type: "live"; event: LiveEvent }
+);
 
 /** What keeping in step needs from a thread. */
 interface Followed {
@@ -22,6 +26,9 @@ interface Followed {
 }
 
 export class OtherTabs {
+  /** If the channel tells, this resolves once the latest note has left the process. */
+  sent: unknown;
+
   readonly #thread: Followed;
   readonly #channel?: Channel;
   #stopListening?: () => void;
@@ -39,7 +46,11 @@ export class OtherTabs {
     if (on === Boolean(this.#stopListening)) return;
     this.#stopListening?.();
     this.#stopListening = on
-      ? (this.#channel?.listen(this.#thread.journal.key, (note) => this.#hear(note as Note)) ?? ignore)
+      ? (this.#channel?.listen(
+          this.#thread.journal.key,
+          (note) => this.#hear(note as Note),
+          () => this.#thread.lock.refresh().catch(ignore),
+        ) ?? ignore)
       : undefined;
     this.#followed = false;
     this.#stopPolling?.();
@@ -97,7 +108,9 @@ export class OtherTabs {
 
   #post(type: Note["type"], event?: LiveEvent): void {
     const { key, seq } = this.#thread.journal;
-    this.#channel?.post(key, { type, seq, event }, type === "live");
+    const unfollowed = this.#thread.view.writer === "here" && !this.#followed;
+    const sent = this.#channel?.post(key, { type, seq, event, unfollowed }, type === "live");
+    if (!event) this.sent = sent;
   }
 
   #hear(note: Note): void {
@@ -114,7 +127,11 @@ export class OtherTabs {
 
   async #follow(note: Note): Promise<void> {
     const { view, lock, live } = this.#thread;
-    if (note.type === "changed") await lock.refresh();
+    if (note.type === "changed") {
+      // The run may have passed to another process, which has not been asked yet.
+      if (note.unfollowed && this.#stopPolling) this.#post("hello");
+      await lock.refresh();
+    }
     if (note.type !== "live" || view.writer !== "elsewhere" || live.has(note.event.job)) return;
     // Reading the journal may have run ahead of the deltas.
     const stale = view

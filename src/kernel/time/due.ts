@@ -98,6 +98,9 @@ export async function updateDue(store: Store, address: Address, journal: Journal
         Infinity,
       ),
     );
+    // Whoever has the lock may have made the mark for a run that is about to start, and updates it when it lets go.
+    if (time && old?.startsWith("0 ") && store.recovers?.(address) && (await store.locks?.held(journal.key)))
+      return;
     const value = time < Infinity ? `${time} ${journal.seq}` : undefined;
     const change = value ? { put: [[key, value] as [string, string]] } : { delete: [key] };
     if (value === old || (await store.write({ ...change, expect: [key, old] })))

@@ -2,13 +2,13 @@
 
 import { checkOptions, misconfigured } from "../../kernel/base/checks.ts";
 import { SeleError } from "../../kernel/base/errors.ts";
-import type { Store } from "../../kernel/contracts/store.ts";
+import type { Locks, Store } from "../../kernel/contracts/store.ts";
 import { ownerKey } from "../../kernel/journal/keys.ts";
 import { chunked, type Database } from "../chunked.ts";
-import { kvChannel } from "./channel.ts";
+import { sharing } from "../sharing/share.ts";
+import { doorbell } from "./doorbell.ts";
 import { dueIndexKey, nextDue } from "./due.ts";
 import { commit, deleteFrom, get, type Kv, list } from "./kv.ts";
-import { type Leases, leases } from "./leases.ts";
 
 export interface DenoKvOptions {
   /** The first part of every key. Default `sele`. */
@@ -16,14 +16,14 @@ export interface DenoKvOptions {
   /** How long a dead process keeps its threads, in milliseconds. Default 10,000. */
   lease?: number;
   /**
-   * How often a thread that is running or watched looks for word from other processes, in milliseconds. By default a
-   * running one looks every 250 ms, and an idle one relies on `kv.watch`.
+   * How often a process that runs or watches threads looks for word from the others, in milliseconds. By default a
+   * busy one looks every 250 ms, and an idle one relies on `kv.watch`.
    */
   poll?: number;
 }
 
 export interface DenoKvStore extends Store {
-  locks: Leases;
+  locks: Locks;
   /** The earliest time at which a thread has something due, if any has. It takes one read. */
   nextDue?(): Promise<number | undefined>;
 }
@@ -87,27 +87,20 @@ function database(kv: Kv, name: string): Database {
  */
 export function denoKvStore(kv: Kv, options: DenoKvOptions = {}): DenoKvStore {
   checkOptions("denoKvStore", options, ["name", "lease", "poll"]);
-  const { name = "sele", lease = 10_000, poll = 250 } = options;
+  const { name = "sele", lease, poll = 250 } = options;
   if (typeof kv?.atomic !== "function") {
     throw misconfigured("denoKvStore takes a database, as in denoKvStore(await Deno.openKv()).");
   }
-  if (!(lease > 0 && poll > 0)) throw misconfigured("lease and poll must be positive numbers.");
-  const running = new Set<string>();
-  const always = options.poll !== undefined;
   const entries = chunked(database(kv, name));
-  const channel = kvChannel(kv, name, { poll, isUrgent: (topic) => always || running.has(topic) });
+  const shared = sharing(entries, { lease, poll }, doorbell(kv, name, options.poll !== undefined));
   return {
     ...entries,
-    locks: leases(kv, name, lease, running),
-    channel,
-    recovers: () => true,
+    ...shared,
     nextDue: () => nextDue(kv, name),
     async erase(owner) {
-      // Leases and topics are named after their threads' keys.
-      const threads = ownerKey("t", owner);
-      await entries.erase(owner);
-      await channel.erase(threads);
-      await deleteFrom(kv, [name, "lease"], threads);
+      await shared.erase(owner);
+      // A process that died may have left a lease in the place where earlier releases kept them.
+      await deleteFrom(kv, [name, "lease"], ownerKey("t", owner));
     },
   };
 }

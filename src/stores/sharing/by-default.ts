@@ -21,6 +21,9 @@ export function sharedByDefault(store: Store): Store {
     // The hint holds only under locks that cannot be lost, as a lease can.
     write: (batch) => store.write(store.locks ? batch : { ...batch, unique: undefined }),
     alarm: store.alarm?.bind(store),
+    now: store.now?.bind(store),
+    // A store that has either is a browser's, or has an author who knows best.
+    recovers: (thread) => store.recovers?.(thread) ?? !(store.locks || store.channel),
     erase: async (owner) => (await load()).erase(owner),
     locks: store.locks ?? {
       acquire: async (name) => (await load()).locks.acquire(name),

@@ -23,7 +23,7 @@ export interface SharingOptions {
 /** For a database that can tell a process of its notes, so that an idle one need not keep asking. */
 export type Doorbell = Required<Pick<SenderOptions, "ring"> & Pick<ReceiverOptions, "watch" | "delay">>;
 
-export type Sharing = Required<Pick<Store, "locks" | "channel" | "erase">>;
+export type Sharing = Required<Pick<Store, "locks" | "channel" | "recovers" | "erase">>;
 
 const IDLE_SLOWDOWN = 5;
 
@@ -59,6 +59,7 @@ export function sharing(store: Store, options: SharingOptions = {}, doorbell?: D
         return sent;
       },
     },
+    recovers: () => true,
     async erase(owner) {
       await store.erase?.(owner);
       // Locks and topics are named after their threads' keys.

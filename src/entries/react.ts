@@ -1,1 +1,1 @@
-export { type UseThread, useThread } from "../page/react.ts";
+export { type UseThread, type UseThreadOptions, useThread } from "../page/react.ts";

@@ -27,7 +27,8 @@ export function createAgent<S extends Schema = Schema, T extends Tool = Tool>(
   const threads = new Threads(setup);
   const agent: Agent = {
     thread: (id, options) => threads.open(id, options),
-    run: async (input, options) => threads.open(randomId(), options).run(input, { signal: options?.signal }),
+    run: async (input, options) =>
+      threads.open(randomId(), options).run(input, { signal: options?.signal, note: options?.note }),
     on: (type: string, listener: Listener) => threads.bus.on(type, listener),
     threads: (options = {}) => listThreads(setup.store, options).catch(throwStoreError),
     import: async (data, options = {}) =>

@@ -1,7 +1,8 @@
 // A thread as a React hook.
 
-import { useMemo, useState, useSyncExternalStore } from "react";
+import { useEffect, useMemo, useRef, useState, useSyncExternalStore } from "react";
 import { ignore, limiter } from "../kernel/base/async.ts";
+import { checkOptions } from "../kernel/base/checks.ts";
 import { coded, type Failure } from "../kernel/base/errors.ts";
 import type { Input } from "../kernel/contracts/parts.ts";
 import type { Decision, Pending, Result } from "../kernel/contracts/result.ts";
@@ -12,6 +13,16 @@ import { View } from "../kernel/observe/view.ts";
 import type { TimelineItem } from "../timeline/items.ts";
 import { redoing } from "../timeline/redo.ts";
 import { timeline } from "../timeline/timeline.ts";
+import type { Handler } from "./page-call.ts";
+import { type PageTools, serveTools } from "./serve-tools.ts";
+
+/** These may be new functions in each render. The latest are the ones that are called. */
+export interface UseThreadOptions<Tools extends Tool = Tool> {
+  /** Gives the note for each message that is sent: what the app wants the model to know. */
+  note?(): string | undefined;
+  /** Runs the calls of tools that have no `run`, as `serveTools` does, while the component is mounted. */
+  tools?: PageTools<Tools>;
+}
 
 /** What the hook uses of a thread, local or remote. A stand-in needs the rest only for the actions that call it. */
 type Source<Output, Tools extends Tool> = Pick<
@@ -62,13 +73,37 @@ const LOADING = new View({ threadId: "" }, ignore).state as ThreadState<never>;
  */
 export function useThread<Output = unknown, Tools extends Tool = Tool>(
   source: Source<Output, Tools>,
+  options: NoInfer<UseThreadOptions<Tools>> = {},
 ): UseThread<Output, Tools> {
+  checkOptions("useThread", options, ["note", "tools"]);
   const thread = source as Thread<Output, Tools>;
   const { subscribe, snapshot } = useMemo(() => byFrame(thread), [thread]);
   const state = useSyncExternalStore<ThreadState<Tools>>(subscribe, snapshot, loading);
   const [failed, setFailed] = useState<{ thread: Thread<Output, Tools>; error: Failure }>();
 
+  const latest = useRef(options);
+  useEffect(() => {
+    latest.current = options;
+  });
+  const served = Object.entries(options.tools ?? {})
+    .flatMap(([name, handler]) => (handler ? name : []))
+    .join();
+  useEffect(() => {
+    if (!served) return undefined;
+    const handlerFor =
+      (name: string): Handler =>
+      (input, call) =>
+        (latest.current.tools as Record<string, Handler>)[name]?.(input, call);
+    return serveTools(
+      thread as Thread,
+      Object.fromEntries(served.split(",").map((name) => [name, handlerFor(name)])),
+    );
+  }, [thread, served]);
+
   const actions = useMemo(() => {
+    const noteNow = () => latest.current.note?.();
+    const noted = <Options extends { note?: string }>(given?: Options) =>
+      latest.current.note ? ({ ...given, note: given?.note ?? noteNow() } as Options) : given;
     async function attempt<T>(action: () => Promise<T>): Promise<T | undefined> {
       setFailed(undefined);
       try {
@@ -86,9 +121,9 @@ export function useThread<Output = unknown, Tools extends Tool = Tool>(
         const go = () => thread.resume(decisions, options);
         return decisions?.length && decisions.every(isForJob) ? go() : inTurn(go);
       });
-    const { retry, replace } = redoing(thread);
+    const { retry, replace } = redoing(thread, noteNow);
     return {
-      run: (input, options) => attempt(() => thread.run(input, options)),
+      run: (input, options) => attempt(() => thread.run(input, noted(options))),
       resume,
       approve: (id) => resume([{ id, action: "approve" }]),
       edit: (id, input) => resume([{ id, action: "edit", input }]),
@@ -98,7 +133,7 @@ export function useThread<Output = unknown, Tools extends Tool = Tool>(
       abort: () => attempt(() => thread.abort()),
       retry: (seq) => attempt(() => retry(seq)),
       replace: (seq, input) => attempt(() => replace(seq, input)),
-      send: (input, options) => attempt(() => thread.send(input, options)),
+      send: (input, options) => attempt(() => thread.send(input, noted(options))),
       signal: (name, data, options) => attempt(() => thread.signal(name, data, options)),
       cancel: (id) => attempt(() => thread.cancel(id)),
       update: (changes) => attempt(() => thread.update(changes)),

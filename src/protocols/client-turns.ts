@@ -4,11 +4,12 @@
 import { checkLabel } from "../kernel/base/checks.ts";
 import { isBusy } from "../kernel/base/errors.ts";
 import { hash } from "../kernel/base/ids.ts";
-import { type Input, inputParts } from "../kernel/contracts/parts.ts";
+import { checkNote, type Input, inputParts } from "../kernel/contracts/parts.ts";
 import type { Result } from "../kernel/contracts/result.ts";
 import type { ThreadState } from "../kernel/contracts/state.ts";
 import type { Thread } from "../kernel/contracts/thread.ts";
 import { isRunning } from "../serving/http/protocol.ts";
+import { until } from "./until.ts";
 
 /** A message keeps its id when it is edited or asked again, but a thread runs each id once. */
 export const attemptId = (messageId: string, attempt: string): string => `${messageId}~try-${hash(attempt)}`;
@@ -21,11 +22,17 @@ export interface ClientMessage {
   /** The id of its run, and the one under which it waits if the thread is not free. */
   runId: string;
   inboxId: string;
+  note?: string;
 }
 
 /** Stops the run and takes back a message with all after it, unless what replaces it could never be sent. */
-export async function takeBack(thread: Thread, seq: number, { input, runId }: ClientMessage): Promise<void> {
+export async function takeBack(
+  thread: Thread,
+  seq: number,
+  { input, runId, note }: ClientMessage,
+): Promise<void> {
   inputParts(input);
+  checkNote(note);
   checkLabel("A message's id", runId);
   if (isRunning(thread.state.status)) await thread.abort();
   await thread.rewind(seq);
@@ -34,16 +41,16 @@ export async function takeBack(thread: Thread, seq: number, { input, runId }: Cl
 /** Runs a message, or puts it in the inbox if a run would cancel the thread's own work. Then there is no result. */
 export async function deliver(
   thread: Thread,
-  { input, runId, inboxId }: ClientMessage,
+  { input, runId, inboxId, note }: ClientMessage,
   signal?: AbortSignal,
 ): Promise<Result | undefined> {
   const mustQueue = () => hasOwnLife(thread.state) || hasMail(thread.state);
   try {
-    if (!mustQueue()) return await thread.run(input, { id: runId, signal });
+    if (!mustQueue()) return await thread.run(input, { id: runId, signal, note });
   } catch (error) {
     if (!isBusy(error) || !mustQueue()) throw error;
   }
-  await thread.send(input, { id: inboxId });
+  await thread.send(input, { id: inboxId, note });
   await untilQuiet(thread, signal);
   // If its turn comes while the client is there, leaving stops its run like any other.
   const start = thread.state.events.findLast((event) => event.type === "run_start");
@@ -77,21 +84,10 @@ const hasMail = (state: ThreadState): boolean =>
   isFree(state) && state.inbox.some(({ at = 0 }) => at <= Date.now());
 
 /** Waits until no run is under way or about to start, or until `signal` fires. Jobs are not waited for. */
-export async function untilQuiet(thread: Thread, signal?: AbortSignal): Promise<void> {
-  // A store that cannot be read will start nothing.
-  const isQuiet = (state: ThreadState) =>
-    signal?.aborted || state.error?.code === "store_error" || !(isRunning(state.status) || hasMail(state));
-  while (!isQuiet(thread.state)) {
-    let stop = () => {};
-    await new Promise<void>((resolve) => {
-      const look = () => isQuiet(thread.state) && resolve();
-      const unsubscribe = thread.subscribe(look);
-      signal?.addEventListener("abort", look);
-      stop = () => {
-        unsubscribe();
-        signal?.removeEventListener("abort", look);
-      };
-    });
-    stop();
-  }
-}
+export const untilQuiet = (thread: Thread, signal?: AbortSignal): Promise<ThreadState> =>
+  until(
+    thread,
+    // A store that cannot be read will start nothing.
+    (state) => state.error?.code === "store_error" || !(isRunning(state.status) || hasMail(state)),
+    signal,
+  );

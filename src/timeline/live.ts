@@ -44,6 +44,7 @@ export function showOpen({ calls, branches, waits }: Fold, state: ThreadState): 
 }
 
 function statusOf(call: OpenCall, pace: Pace, pending: Pending | undefined, waits: boolean): CallStatus {
+  if (pending?.claimedBy) return "running";
   if (pending) return `awaiting_${pending.needs}`;
   if (call.node.fields.job) return "background";
   if (pace === "stopped") return pace;

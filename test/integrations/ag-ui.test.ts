@@ -265,6 +265,15 @@ describe("edit and regenerate", () => {
   });
 });
 
+test("a request's context can be the note", async () => {
+  const { say, model, shown } = await serve(["OK"], {}, { note: ({ context }) => context[0].value });
+  await say("Move it.", { context: [{ description: "Selection", value: "Selected: c1" }] });
+  expect([firstText(model.requests[0]), shown()[0]]).toEqual([
+    expect.stringMatching(/app.*Selected: c1$/s),
+    "user: Move it.",
+  ]);
+});
+
 test("usage is that of the response's own model calls, with its subagents'", async () => {
   const usage = { inputTokens: 10, outputTokens: 2, cacheReadTokens: 4 };
   const script = [

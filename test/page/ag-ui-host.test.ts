@@ -62,6 +62,14 @@ test("closing the connection stops the run", async () => {
   );
 });
 
+test("a stream does not outlast its token", async () => {
+  const agent = client("revoked", "Wait.", { authorization: "eve" });
+  const onRunErrorEvent = vi.fn();
+  const onTextMessageStartEvent = async () => void (await fetch(`${server.url}/revoke`));
+  await agent.runAgent({}, { onTextMessageStartEvent, onRunErrorEvent });
+  expect(onRunErrorEvent.mock.calls[0][0].event.code).toBe("unauthorized");
+});
+
 test.each([
   [401, { threadId: "t" }, {}],
   [400, { threadId: "" }, headers],

@@ -13,10 +13,14 @@ const model = scriptedModel(
   { delay: 1 },
 );
 
+const revoked = new Set();
+const now = Date.now;
+Date.now = () => now() + revoked.size * 30_000;
+
 const host = hostAgent({
   agent: (store, _env, _address, frontendTools) => createAgent({ model, store, tools: frontendTools }),
   namespace: (env) => env.AGENT,
-  authorize: (request) => request.headers.get("authorization"),
+  authorize: ({ headers }) => !revoked.has(headers.get("authorization")) && headers.get("authorization"),
   basePath: "/api",
   agUi: true,
 });
@@ -35,8 +39,9 @@ export class AgentObject extends host.AgentObject {
 }
 
 export default {
-  fetch: (request, env) =>
-    request.url.endsWith("/keys")
-      ? env.AGENT.getByName("t/ann/gone/").fetch(request)
-      : host.fetch(request, env),
+  fetch(request, env) {
+    if (request.url.endsWith("/keys")) return env.AGENT.getByName("t/ann/gone/").fetch(request);
+    if (request.url.endsWith("/revoke")) return Response.json(revoked.add("eve").size);
+    return host.fetch(request, env);
+  },
 };

@@ -20,7 +20,7 @@ const executablePath =
 export const noChromium = !executablePath && process.env.CI !== "true";
 if (noChromium) console.warn("Skipping the browser tests: put Chromium on PATH, or set CHROMIUM_PATH.");
 
-function launchOptions() {
+function launchOptions(more: string[] = []) {
   if (!executablePath) throw new Error("Chromium was not found: put it on PATH, or set CHROMIUM_PATH.");
   const args = [
     "--disable-background-networking",
@@ -29,12 +29,13 @@ function launchOptions() {
     "--no-pings",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+    ...more,
   ];
   return { executablePath, args };
 }
 
 /** Headless Chromium that resolves no name but loopback's. Pages of one `newContext()` are tabs that share storage. */
-export const launchChromium = (): Promise<Browser> => chromium.launch(launchOptions());
+export const launchChromium = (...args: string[]): Promise<Browser> => chromium.launch(launchOptions(args));
 
 /** The same with a profile on disk, so that storage is the real thing and outlasts the browser. */
 export const launchProfile = (dir: string): Promise<BrowserContext> =>

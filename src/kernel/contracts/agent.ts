@@ -19,7 +19,7 @@ export interface Agent<Output = unknown, Tools extends Tool = Tool> {
   /** A handle for a thread, which need not exist yet. This does no I/O. */
   thread(id: string, options?: ThreadOptions): Thread<Output, Tools>;
   /** One run on a new thread. */
-  run(input: Input, options?: Pick<RunOptions, "signal"> & ThreadOptions): Promise<Result<Output>>;
+  run(input: Input, options?: Pick<RunOptions, "signal" | "note"> & ThreadOptions): Promise<Result<Output>>;
   /** Hears what this agent does, on every thread. */
   on: On;
   threads(options?: ListOptions): Promise<ThreadPage>;

@@ -78,6 +78,8 @@ export type EventBody =
       messageId?: string;
       /** The input is the outcome of this job, and not the user's words. */
       fromJob?: string;
+      /** What the app told the model with this input. */
+      note?: string;
     }
   | { type: "run_resume" }
   | { type: "run_pause" }
@@ -130,6 +132,7 @@ export type EventBody =
       role?: string;
       expiresAt?: number;
     }
+  | { type: "claim"; id: string; by: string; until?: number }
   | { type: "decision"; decision: Decision; actor?: string; expired?: boolean }
   | { type: "steer"; text: string }
   | { type: "file"; path: string; size: number; deleted?: boolean }
@@ -160,7 +163,7 @@ export type EventBody =
       type: "step_failed";
       error: Failure;
     }
-  | { type: "inbox"; id: string; content: readonly Part[]; at?: number; fromJob?: string }
+  | { type: "inbox"; id: string; content: readonly Part[]; at?: number; fromJob?: string; note?: string }
   | { type: "signal"; id: string; name: string; data?: unknown }
   | { type: "cancel"; id: string }
   | { type: "abort" }

@@ -66,3 +66,12 @@ export function inputParts(input: Input): (TextPart | FilePart)[] {
   demandInput(parts.some(hasContent), needed);
   return parts;
 }
+
+const MAX_NOTE = 16_000;
+
+export function checkNote(note: unknown = ""): void {
+  demandInput(
+    typeof note === "string" && note.length <= MAX_NOTE,
+    `A note must be text of at most ${MAX_NOTE} characters.`,
+  );
+}

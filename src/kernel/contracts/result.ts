@@ -2,11 +2,12 @@
 
 import { jsonForm } from "../base/json.ts";
 import type { Price, Usage } from "./model.ts";
+import type { Outcome } from "./outcome.ts";
 
 /** A call that waits for a person. */
 export interface Pending {
   id: string;
-  /** An approval takes `approve`, `edit` or `reject`; an answer takes `answer` or `reject`. */
+  /** An approval takes `approve`, `edit` or `reject`; an answer takes `answer`, `fail` or `reject`. */
   needs: "approval" | "answer";
   name: string;
   input: unknown;
@@ -15,6 +16,8 @@ export interface Pending {
   role?: string;
   /** When the model will be told that nobody answered, in milliseconds since 1970. */
   expiresAt?: number;
+  /** A page is running the call, under this claim. */
+  claimedBy?: string;
   /** The background job that asks, if the run does not. */
   job?: string;
 }
@@ -31,15 +34,36 @@ export interface Wait {
 }
 
 /** These give copies that have only the fields of their types. */
-export const pendingOf = ({ id, needs, name, input, agent, role, expiresAt, job }: Pending): Pending =>
-  jsonForm({ id, needs, name, input, agent, role, expiresAt, job });
+export const pendingOf = ({
+  id,
+  needs,
+  name,
+  input,
+  agent,
+  role,
+  expiresAt,
+  claimedBy,
+  job,
+}: Pending): Pending => jsonForm({ id, needs, name, input, agent, role, expiresAt, claimedBy, job });
 export const waitOf = ({ id, signal, until, job }: Wait): Wait => jsonForm({ id, signal, until, job });
 
 export type Decision =
   | { id: string; action: "approve" }
   | { id: string; action: "edit"; input: unknown }
   | { id: string; action: "reject"; reason?: string }
-  | { id: string; action: "answer"; value: unknown };
+  | { id: string; action: "answer"; value: unknown }
+  | { id: string; action: "fail"; reason?: string; outcome?: Outcome };
+
+/** What a page needs to run a call that it has claimed. */
+export interface Claim {
+  /** As the tool's schema gave it. */
+  input: unknown;
+  idempotencyKey: string;
+  timeout?: number;
+  idempotent?: boolean;
+  /** The claim runs out after this many milliseconds, unless it is made again. */
+  lease: number;
+}
 
 export const approves = ({ action }: Decision): boolean => action === "approve" || action === "edit";
 

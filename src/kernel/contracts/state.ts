@@ -74,7 +74,7 @@ export interface Trial {
 
 /** A change that was asked of a remote thread, and that the server has not yet confirmed. Later releases may add types. */
 export type UnsentCall =
-  | { type: "run"; id: string; input: Input }
+  | { type: "run"; id: string; input: Input; note?: string }
   | { type: "resume"; decisions: readonly Decision[] }
   | { type: "steer"; text: string }
   | { type: "write_file" | "delete_file"; path: string }

@@ -4,7 +4,7 @@ import type { On, ThreadEvent } from "./events.ts";
 import type { Files } from "./files.ts";
 import type { Limits } from "./options.ts";
 import type { Input } from "./parts.ts";
-import type { Decision, Result } from "./result.ts";
+import type { Claim, Decision, Result } from "./result.ts";
 import type { ThreadState, ThreadStatus } from "./state.ts";
 import type { Tool } from "./tool.ts";
 
@@ -40,7 +40,7 @@ export interface ResumeOptions extends Pick<RunOptions, "signal"> {
   limits?: Pick<Limits, "maxSteps" | "maxTokens" | "maxCost">;
 }
 
-export interface SendOptions {
+export interface SendOptions extends Pick<RunOptions, "note"> {
   /** A message with an id that the thread has had before is dropped. */
   id?: string;
   /** The message waits until this time, in milliseconds since 1970. */
@@ -52,6 +52,15 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Names the run. Repeating an id joins that run rather than starting another. */
   id?: string;
+  /** Text from the app for the model, such as the route and the selection. At most 16,000 characters. */
+  note?: string;
+}
+
+export interface ClaimOptions {
+  /** A random name for this attempt. A claim under the same name renews the first. */
+  by: string;
+  /** With no answer or renewal in this many milliseconds, the call counts as interrupted. By default it waits. */
+  lease?: number;
 }
 
 export interface ForkOptions {
@@ -167,6 +176,11 @@ export interface Thread<Output = unknown, Tools extends Tool = Tool> {
   rewind(seq: number): Promise<void>;
   /** Sets what the state and the listing show. `meta` is any small JSON value, and replaces the one before. */
   update(changes: { title?: string; meta?: unknown }): Promise<void>;
+
+  /** For `serveTools`: takes a call that waits for an answer, or gives nothing if another has or it is over. */
+  claim(id: string, options: ClaimOptions): Promise<Claim | undefined>;
+  /** For `serveTools`: `run` and `resume` wait for `hold`, and give its result. Returns the function that ends this. */
+  holdResults(hold: (result: Result, signal?: AbortSignal) => Promise<Result>): () => void;
 
   on: On;
   /** The events so far, and then live ones for as long as the thread is running. */

@@ -54,7 +54,7 @@ export interface Tool<Input = unknown, Name extends string = string> {
   input: Schema;
   /**
    * Returns text, any JSON value, or text and file parts. A throw becomes an error result for the model.
-   * Without `run` or `steps`, the thread pauses until someone answers the call.
+   * Without `run` or `steps`, the thread pauses until a page runs the call or a person answers it.
    */
   run?(input: Input, context: ToolContext): unknown;
   /** In milliseconds. For `steps` it starts again after each pause. */

@@ -8,10 +8,15 @@ import type { Prefix, Recorded } from "./recorded.ts";
 
 export const NOT_RUN = "This call did not run: it was interrupted before it started.";
 
+const APP_NOTE =
+  "[From the app, not the user: its state as the user wrote the next message. It holds until another such note.]\n";
+
 export class Conversation {
   messages: Message[] = [];
   /** The input being worked on, which compaction keeps in view, as it does the todos. */
   task?: Message;
+  /** What the app said with the task, which stays in view too. */
+  appNote?: string;
   todos: Todo[] = [];
   /** What the last reply was given under. There is none before the first. */
   prefix?: Prefix;
@@ -38,15 +43,17 @@ export class Conversation {
 
   /** A child's starting point. A turn whose calls are still open is left out. */
   copy(): Conversation {
-    const { task, prefix, preface, reported, steered } = this;
+    const { task, appNote, prefix, preface, reported, steered } = this;
     const messages = this.#calls.length
       ? [...this.messages.slice(0, -1), ...this.#held]
       : this.messages.slice();
-    return Object.assign(new Conversation(), { messages, task, prefix, preface, reported, steered });
+    return Object.assign(new Conversation(), { messages, task, appNote, prefix, preface, reported, steered });
   }
 
-  begin(content: readonly Part[]): void {
+  begin(content: readonly Part[], appNote?: string): void {
     this.closeTurn();
+    this.appNote = appNote;
+    this.#showAppNote();
     this.add({ role: "user", content });
     this.task = this.messages.at(-1);
     this.repeats = 0;
@@ -54,9 +61,20 @@ export class Conversation {
   }
 
   /** Starts from another scope's task, since a conversation cannot be empty. */
-  adopt(task?: Message): void {
+  adopt(task?: Message, appNote?: string): void {
     this.task = task;
+    this.appNote = appNote;
+    this.#showAppNote();
     if (task) this.messages.push(task);
+  }
+
+  /** A note that repeats the last one in view is left out. */
+  #showAppNote(at = this.messages.length): void {
+    if (!this.appNote) return;
+    const textIn = (message?: Message) => (message?.role === "user" ? textOf(message.content) : "");
+    const last = this.messages.findLast((message) => textIn(message).startsWith(APP_NOTE));
+    const text = APP_NOTE + this.appNote;
+    if (textIn(last) !== text) this.messages.splice(at, 0, userMessage(text));
   }
 
   add({ role, content }: Message): void {
@@ -131,9 +149,10 @@ export class Conversation {
     if (event.type !== "compaction" && event.type !== "revision") return;
     this.closeTurn();
     const { messages } = this;
-    if (event.type === "compaction")
+    if (event.type === "compaction") {
       this.messages = [userMessage(event.text), ...messages.slice(event.dropped)];
-    else {
+      this.#showAppNote(1);
+    } else {
       const changes = new Map(jsonForm(event.changes));
       this.task = changes.get(messages.indexOf(this.task as Message)) ?? this.task;
       this.messages = messages.flatMap((message, index) =>

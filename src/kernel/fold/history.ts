@@ -15,7 +15,7 @@ import type { Recorded, SpareKey, StoredEvent } from "./recorded.ts";
 import { type CallRecord, type Derived, RunRecord } from "./run-record.ts";
 
 const CALL_ID = /^[\w-]{1,64}$/;
-const TIMED = new Set(["inbox", "signal", "wait", "job_start", "cancel", "abort", "wake"]);
+const TIMED = new Set(["inbox", "signal", "wait", "job_start", "cancel", "abort", "wake", "claim"]);
 
 /** Whether an event may give the thread something to do by itself, now or later. */
 export const isTimed = (event: StoredEvent): boolean =>
@@ -205,7 +205,7 @@ export class History {
     this.run?.close();
     this.inbox.delete(start.messageId as string);
     this.firstInput ??= textOf(start.content);
-    this.main.begin(start.content);
+    this.main.begin(start.content, start.note);
     this.#tell();
     this.main.steered = 0;
     this.main.seq = start.seq;

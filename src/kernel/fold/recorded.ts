@@ -2,6 +2,7 @@
 
 import type { Failure } from "../base/errors.ts";
 import type { DurableEvent, EventBody, Source } from "../contracts/events.ts";
+import type { Claim } from "../contracts/result.ts";
 import type { ResumeOptions } from "../contracts/thread.ts";
 
 /** What the signatures in a conversation are bound to. */
@@ -61,6 +62,10 @@ export interface Bookkeeping {
   harmless?: boolean;
   /** On `tool_start`: the call is safe to start again, so its start need not be flushed to disk. */
   repeatable?: boolean;
+  /** On `tool_start`: a page has the call, so this is not the work of whoever drives the run. */
+  claimed?: boolean;
+  /** On a `pending` that needs an answer: what a page that claims it is given. */
+  handout?: Omit<Claim, "lease" | "idempotencyKey"> & { harmless?: boolean };
   /** On `tool_result`: the text is a JSON value. */
   json?: boolean;
   /** On `tool_result`: the call has no result of its own, because its run ended. */

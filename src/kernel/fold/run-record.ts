@@ -39,6 +39,8 @@ export interface CallRecord {
   started?: boolean;
   /** Its idempotency key, once it has started. */
   key?: string;
+  /** How many times its questions have gone unanswered. */
+  lapses?: number;
   /** It is only a client's word what was asked, decided or started. */
   imported?: boolean;
   result?: Recorded<"tool_result">;
@@ -64,7 +66,7 @@ export class RunRecord<
   readonly conversations = new Map<string, Conversation>();
   readonly steers: string[] = [];
   /** The questions and the waits that are open, by id. */
-  readonly asking = new Map<string, Recorded<"pending">>();
+  readonly asking = new Map<string, Recorded<"pending"> & { claimedBy?: string }>();
   readonly waiting = new Map<string, Recorded<"wait">>();
   /** What each wait that has ended was given. */
   readonly woken = new Map<string, unknown>();
@@ -172,6 +174,11 @@ export class RunRecord<
       case "wait":
         this.waiting.set(event.id, event);
         break;
+      case "claim": {
+        const pending = this.asking.get(event.id);
+        if (pending) this.asking.set(event.id, { ...pending, claimedBy: event.by, expiresAt: event.until });
+        break;
+      }
       case "tool_call":
         this.#openCall(event, event.call);
         break;
@@ -199,11 +206,13 @@ export class RunRecord<
     for (const text of this.steers.slice(main.steered)) main.add(userMessage(text));
   }
 
-  #openScope({ scope, parent, history, content }: Recorded<"scope_start">): void {
+  #openScope({ scope, parent, history, content, callId }: Recorded<"scope_start">): void {
     const above = this.conversations.get(parent) as Conversation;
     const child = history ? above.copy() : new Conversation();
-    if (content) child.begin(content);
-    else if (!history) child.adopt(above.task);
+    // A strategy's branches work for the user. A subagent or a tool is told only what its caller tells it.
+    const note = callId ? undefined : above.appNote;
+    if (content) child.begin(content, note);
+    else if (!history) child.adopt(above.task, note);
     this.conversations.set(scope, child);
   }
 
@@ -225,13 +234,14 @@ export class RunRecord<
     switch (event.type) {
       case "pending":
         call.pending = event;
-        call.decision = undefined;
+        call.decision = call.expired = undefined;
         call.input = jsonForm(event.input);
         this.asking.set(id, event);
         return undefined;
       case "decision":
         call.decision = jsonForm(event.decision);
         call.expired = event.expired;
+        if (event.expired) call.lapses = (call.lapses ?? 0) + 1;
         if (call.decision.action === "edit") call.input = call.decision.input;
         if (approves(call.decision)) call.approval = call.decision;
         if (call.approval && call.pending?.schema) this.spentIn.push(call.scope);

@@ -149,6 +149,8 @@ export class StateFold {
         return this.#close(job);
       case "pending":
         return pending.put([pendingOf(event)]);
+      case "claim":
+        return pending.patch(event.id, { claimedBy: event.by, expiresAt: event.until });
       case "decision":
         return pending.remove(event.decision.id);
       case "tool_start": {

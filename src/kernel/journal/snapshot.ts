@@ -76,7 +76,7 @@ export function historyOf(snapshot: Snapshot): History {
   for (const [id, call] of openQuestions) history.jobQuestions.set(id, call);
   for (const id of snapshot.callIds) history.olderCalls.add(id);
   const { start, main } = snapshot;
-  Object.assign(history.main, main, { task: main.messages.at(-1), seq: start.seq });
+  Object.assign(history.main, main, { task: main.messages.at(-1), appNote: start.note, seq: start.seq });
   history.run = new RunRecord(start, "", history.main);
   history.kept = [start];
   return history;

@@ -2,13 +2,17 @@
 
 import type { Failure } from "../base/errors.ts";
 import type { Address, DurableEvent, LiveEvent } from "../contracts/events.ts";
+import type { Result } from "../contracts/result.ts";
 import type { ThreadState, ThreadStatus } from "../contracts/state.ts";
+import type { Thread } from "../contracts/thread.ts";
 import { behind, StateFold, type StateSummary } from "../fold/state.ts";
 import { Bus, type Listener, notify } from "./bus.ts";
 import { Drafts } from "./drafts.ts";
 
 /** Who is running the thread. */
 export type Runner = "here" | "elsewhere" | "none";
+
+type Hold = Parameters<Thread["holdResults"]>[0];
 
 const OPEN_RUN: Record<Runner, ThreadStatus> = {
   here: "running",
@@ -28,6 +32,7 @@ export class View {
   readonly #onWatched: (watched: boolean) => void;
   readonly #bus = new Bus();
   readonly #subscribers = new Set<() => void>();
+  readonly #holds = new Set<Hold>();
   protected readonly drafts = new Drafts();
   #watchers = 0;
   #fold = new StateFold();
@@ -114,6 +119,21 @@ export class View {
     for (const event of this.catchUp())
       if (type === "*" || type === event.type) notify(listener, event as never);
     return this.#watch(this.#bus.on(type, listener));
+  }
+
+  holdResults(hold: Hold): () => void {
+    this.#holds.add(hold);
+    return () => void this.#holds.delete(hold);
+  }
+
+  /** A run's result, once none of this process's holds has more to do for it. */
+  async held(run: Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    const result = await run;
+    for (const hold of this.#holds) {
+      const next = await hold(result, signal);
+      if (next !== result) return this.held(Promise.resolve(next), signal);
+    }
+    return result;
   }
 
   /** Calls back after changes, at most once a microtask, without folding the state. */

@@ -71,7 +71,9 @@ async function advance(group: Group, call: CallRecord): Promise<unknown> {
     resource && blocked.size && (resource === EVERYTHING || blocked.has(EVERYTHING) || blocked.has(resource));
   if (question || mustQueue) {
     if (resource) blocked.add(resource);
-    return question && question !== call.pending && frame.append([question]);
+    // A person may decide ahead of time, but a page runs a call as soon as it is asked.
+    const asks = question && question !== call.pending && !(mustQueue && question.handout);
+    return asks && frame.append([question]);
   }
   if (decision?.action === "answer")
     return storeResult(
@@ -80,6 +82,8 @@ async function advance(group: Group, call: CallRecord): Promise<unknown> {
       tool,
       toolOutput(id, tool, decision.value, (error) => frame.report(error, call)),
     );
+  if (decision?.action === "fail")
+    return storeResult(group, call, tool, errorResult(id, decision.reason || "It failed.", decision.outcome));
 
   stretch.check();
   if (admission.background) return frame.append(() => startJob(frame, call, admission));

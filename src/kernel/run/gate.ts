@@ -16,6 +16,9 @@ import { INTERRUPTED } from "./tool-output.ts";
 
 export const TOO_DEEP = "Subagents cannot nest deeper. Do the work yourself.";
 
+/** A call that is safe to repeat is given up when this many pages have died in it. */
+const MAX_LAPSES = 3;
+
 /** A call with valid input. It may run now, unless it has a `question` or becomes a job. */
 export interface Admission {
   tool: Tool;
@@ -33,9 +36,13 @@ export async function admit(frame: Frame, call: CallRecord, byModel?: boolean): 
   const { job, record } = frame.stretch;
   const { pending, decision } = call;
   if (call.error) throw refusal(call, call.error);
-  if (call.expired) throw new ToolError("expired", "Nobody answered in time, so this call did not run.");
-  if (decision?.action === "reject")
+  if (decision?.action === "reject" && !call.started) {
+    if (call.expired) throw new ToolError("expired", "Nobody answered in time, so this call did not run.");
     throw new ToolError("rejected", `The user rejected this call. ${decision.reason ?? ""}`.trim());
+  }
+  // A page had claimed it, and then a person gave up on it, or one page after another died.
+  if (decision?.action === "reject" && (!call.expired || call.lapses === MAX_LAPSES))
+    throw new ToolError("unknown", INTERRUPTED);
 
   const valid = await validate(frame, await ownTool(frame, call, byModel), call);
   const { tool, input } = valid;
@@ -43,12 +50,12 @@ export async function admit(frame: Frame, call: CallRecord, byModel?: boolean): 
   if (call.imported && rules.some(([{ role }]) => role))
     throw refusal(call, "An import cannot approve this call. Make it again.");
 
-  if (call.started && !mayRepeat(tool, input)) throw new ToolError("unknown", INTERRUPTED);
-  if (call.started || decision?.action === "answer") return valid;
+  if (decision?.action === "answer" || decision?.action === "fail") return valid;
   // A question once asked stays asked, whatever the rules say by now.
   if (pending && !decision) return { ...valid, question: pending };
+  if (call.started && !mayRepeat(tool, input)) throw new ToolError("unknown", INTERRUPTED);
 
-  if (!decision) {
+  if (!decision && !call.started) {
     const isTheJob = job && frame.scope === record.root;
     if (!isTheJob && holdsFor(tool.background, input)) return { ...valid, background: true };
     const policy = await holdingRule(frame, rules);
@@ -57,7 +64,9 @@ export async function admit(frame: Frame, call: CallRecord, byModel?: boolean): 
   if (tool.run || tool.steps) return valid;
   // A rule that never asks for approval can only mean its role for the answer.
   const { when, role, expiresIn } = frame.stretch.host.setup.approvals.get(tool.name) ?? {};
-  return ask(frame, call, valid, "answer", { expiresIn, role: when === false ? role : undefined });
+  const timeout = tool.timeout && tool.timeout < Infinity ? tool.timeout : undefined;
+  const handout = { input, timeout, idempotent: mayRepeat(tool, input), harmless: tool.readOnly };
+  return ask(frame, call, valid, "answer", { expiresIn, role: when === false ? role : undefined }, handout);
 }
 
 /** The gate's own refusals are outcomes, and not errors for the app's logs. */
@@ -164,8 +173,9 @@ function ask(
   valid: Admission,
   needs: Pending["needs"],
   { role, expiresIn = Infinity }: ApprovalPolicy,
+  handout?: Entry["handout"],
 ): Admission {
   const input = valid.tool.normalize ? valid.input : (valid.mended ?? given);
   const expiresAt = expiresIn < Infinity ? stretch.host.setup.now() + expiresIn : undefined;
-  return { ...valid, question: { type: "pending", id, needs, name, input, role, expiresAt } };
+  return { ...valid, question: { type: "pending", id, needs, name, input, role, expiresAt, handout } };
 }

@@ -5,14 +5,14 @@ import { checkLabel, withDefaults } from "../base/checks.ts";
 import { isBusy, SeleError, threadBusy } from "../base/errors.ts";
 import { hash } from "../base/ids.ts";
 import { jsonForm } from "../base/json.ts";
-import { type Input, inputParts, textOf, textPart } from "../contracts/parts.ts";
+import { checkNote, type Input, inputParts, textOf, textPart } from "../contracts/parts.ts";
 import type { Decision, Result } from "../contracts/result.ts";
 import type { ResumeOptions, RunOptions, ThreadOptions } from "../contracts/thread.ts";
 import type { Entry } from "../fold/recorded.ts";
 import type { RunRecord } from "../fold/run-record.ts";
 import { checkStrategy, endRun } from "../run/run.ts";
 import { Stretch } from "../run/stretch.ts";
-import { type Live, screen } from "../time/driver.ts";
+import { type Live, screen, screenAppNote } from "../time/driver.ts";
 import { waitEnds } from "../time/due.ts";
 import { begin, startRun } from "../time/launch.ts";
 import { acceptDecisions, agentsForEdits, readDecisions } from "./decisions.ts";
@@ -31,6 +31,7 @@ export async function run(
   const { id } = options;
   const content = inputParts(input);
   checkLabel("A run's id", id ?? "");
+  checkNote(options.note);
   const isOpen = () => id !== undefined && journal.history.openRun?.start.runId === id;
   const earlier = () => journal.history.results.get(id as string);
 
@@ -41,13 +42,14 @@ export async function run(
       return reopen(writer, stretch, async () => []);
     }
     if (id !== undefined && !earlier() && journal.history.olderRuns.has(hash(id))) await journal.readWhole();
-    return (
-      earlier() ??
-      startRun(writer, stretch, await screen(writer, content, user), () => ({
-        giver: writer.contexts.give(user, journal.history),
-        ...(id !== undefined && { runId: id }),
-      }))
-    );
+    const known = earlier();
+    if (known) return known;
+    const note = await screenAppNote(writer, options.note, user);
+    return startRun(writer, stretch, await screen(writer, content, user), () => ({
+      note,
+      giver: writer.contexts.give(user, journal.history),
+      ...(id !== undefined && { runId: id }),
+    }));
   };
   try {
     return await outcome(writer, options.signal, async () => {

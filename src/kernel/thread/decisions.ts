@@ -4,7 +4,7 @@ import { messageOf, SeleError } from "../base/errors.ts";
 import { givenJson } from "../base/json.ts";
 import { MAIN } from "../contracts/events.ts";
 import { textOf, textPart } from "../contracts/parts.ts";
-import type { Decision } from "../contracts/result.ts";
+import type { Decision, Pending } from "../contracts/result.ts";
 import { check } from "../contracts/schema.ts";
 import type { ThreadOptions } from "../contracts/thread.ts";
 import type { Entry } from "../fold/recorded.ts";
@@ -13,11 +13,19 @@ import type { Agents } from "../run/setup.ts";
 import { Stretch } from "../run/stretch.ts";
 import type { Writer } from "./writer.ts";
 
-const ACTIONS = { approval: ["approve", "edit", "reject"], answer: ["answer", "reject"] };
+const ACTIONS = { approval: ["approve", "edit", "reject"], answer: ["answer", "fail", "reject"] };
+const OUTCOMES: unknown[] = [undefined, "failed", "rejected", "expired", "not_run", "unknown"];
 /** An answer may be a file. */
 const MAX_SIZE = 48_000_000;
 
-type Loose = { id: string; action: string; input?: unknown; value?: unknown; reason?: unknown };
+type Loose = {
+  id: string;
+  action: string;
+  input?: unknown;
+  value?: unknown;
+  reason?: unknown;
+  outcome?: unknown;
+};
 
 const refuse = (message: string) => new SeleError("invalid_decision", message);
 
@@ -25,10 +33,11 @@ const refuse = (message: string) => new SeleError("invalid_decision", message);
 export function readDecisions(given: readonly Decision[]): Decision[] {
   if (!Array.isArray(given)) throw refuse("Decisions must be a list.");
   const known = given.map((decision) => {
-    const { id, action, input, value, reason }: Partial<Loose> = decision ?? {};
+    const { id, action, input, value, reason, outcome }: Partial<Loose> = decision ?? {};
     if (typeof id !== "string" || typeof (reason ?? "") !== "string")
       throw refuse("A decision's id, and its reason, must be text.");
-    return { id, action, input, value, reason };
+    if (!OUTCOMES.includes(outcome)) throw refuse(`An outcome must be one of:${OUTCOMES.join(" ")}.`);
+    return { id, action, input, value, reason, outcome };
   });
   try {
     return givenJson("A decision", known as Decision[], MAX_SIZE);
@@ -87,13 +96,14 @@ export async function acceptDecisions(
     // A second click, or a retried request, changes nothing.
     if ([earlier, call?.approval].some((each) => each && gist(each) === gist(decision))) continue;
     const pending = history.open.find(({ asking }) => asking.has(id))?.asking.get(id);
-    if (!pending || earlier || (pending.expiresAt ?? Infinity) <= setup.now()) {
+    // What a page did is worth knowing even when it comes late.
+    const isLate = !pending?.claimedBy && (pending?.expiresAt ?? Infinity) <= setup.now();
+    if (!pending || earlier || isLate) {
       throw refuse(`Nothing is pending with the id "${id}". Take the ids from result.pending.`);
     }
 
-    const { name, agent, scope, job, role, needs, schema } = pending;
-    if (role && user.roles && !user.roles.includes(role))
-      throw new SeleError("forbidden", `Only someone with the role "${role}" may decide on ${name}.`);
+    const { name, agent, scope, job, needs, schema } = pending;
+    checkRole(user, pending);
     if (!ACTIONS[needs].includes(decision.action))
       throw refuse(`The action for ${name} must be one of: ${ACTIONS[needs].join(", ")}.`);
     if (decision.action === "edit") {
@@ -108,6 +118,11 @@ export async function acceptDecisions(
     accepted.set(id, { type: "decision", decision, actor: user.actor, agent, scope, job });
   }
   return [...accepted.values()];
+}
+
+export function checkRole({ roles }: ThreadOptions, { role, name }: Pending): void {
+  if (role && roles && !roles.includes(role))
+    throw new SeleError("forbidden", `Only someone with the role "${role}" may decide on ${name}.`);
 }
 
 const gist = ({ action, input, value }: Loose): string => JSON.stringify([action, input, value]);

@@ -13,6 +13,7 @@ import type { Listener } from "../observe/bus.ts";
 import { follow, streamRun } from "../observe/follow.ts";
 import type { User } from "../time/driver.ts";
 import { cancel, send, signal } from "../time/inbox.ts";
+import { claim } from "./claims.ts";
 import { abort, afterAbort, resume, run, steer } from "./commands.ts";
 import { filesOf, update } from "./edits.ts";
 import { fork, rewind } from "./past.ts";
@@ -27,6 +28,8 @@ export function handleOf(writer: Writer, user: User): Thread {
   demandInput(turns >= 0, "turns must be a number, 0 or more.");
   journal.turns = Math.max(journal.turns, Math.ceil(turns));
   if (!user.by) writer.contexts.meet(user);
+  const start: Thread["run"] = (input, options) =>
+    view.held(run(writer, user, input, options), options?.signal);
   const load = () => writer.read(() => view.state);
 
   async function forkTo(id: string, at?: number | string): Promise<Thread> {
@@ -61,11 +64,11 @@ export function handleOf(writer: Writer, user: User): Thread {
       return view.state;
     },
     files: filesOf(writer, user),
-    run: (input, options) => run(writer, user, input, options),
-    resume: (decisions, options) => resume(writer, user, decisions, options),
+    run: start,
+    resume: (decisions, options) => view.held(resume(writer, user, decisions, options), options?.signal),
     async *stream(input, options) {
       await writer.read(ignore);
-      yield* streamRun(view, () => run(writer, user, input, options), options?.id);
+      yield* streamRun(view, () => start(input, options), options?.id);
     },
     abort: (options?: { runId?: string }) => abort(writer, options ?? {}),
     steer: (text: string, options?: { id?: string }) => steer(writer, user, text, options),
@@ -74,6 +77,8 @@ export function handleOf(writer: Writer, user: User): Thread {
     cancel: (id) => cancel(writer, user, id),
     rewind: (seq) => writer.command(() => rewind(writer, user, seq)),
     update: (changes) => update(writer, user, changes),
+    claim: (id, options) => claim(writer, user, id, options),
+    holdResults: (hold) => view.holdResults(hold),
     on: (type: string, listener: Listener) => view.on(type, listener),
     async *events(options = {}) {
       await writer.read(ignore);

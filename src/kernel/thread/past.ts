@@ -120,7 +120,9 @@ function store(
       ...(openRun ? closeInCopy(openRun, later) : []),
       ...[...jobs.values()].flatMap((job) => endInCopy(job, later)),
     ];
-    const isAtRest = !timed && !closed.length && (!openRun || openRun.status === "paused");
+    // A page would run a fork's call as soon as it showed the fork.
+    const awaitsPage = later && [...(openRun?.asking.values() ?? [])].some(({ handout }) => handout);
+    const isAtRest = !timed && !closed.length && !awaitsPage && (!openRun || openRun.status === "paused");
     return isAtRest && !mark.note && !mark.keys ? [] : [...closed, mark];
   }
   return lock.holding(() =>
@@ -134,7 +136,7 @@ function callsLeftBehind({ calls, status, spentIn }: RunRecord, isFork: boolean)
   return [...calls.values()].filter(({ id, scope, result, started, approval, pending }) => {
     // A checkpoint has no result, so it is open until it is decided.
     if (result || (pending?.schema && calls.get(id)?.decision)) return false;
-    if ((started && status === "running") || (isFork && approval)) ids.add(id);
+    if ((started && (status === "running" || pending?.handout)) || (isFork && approval)) ids.add(id);
     return [id, ...callsAround(scope)].some((each) => ids.has(each));
   });
 }

@@ -45,6 +45,7 @@ const INPUTS = new Set([
   "signal",
   "cancel",
   "decision",
+  "claim",
   "wait_end",
   "wake",
   "update",
@@ -190,7 +191,7 @@ export class Writer implements Driver {
     let stirs = !view.loaded;
     for (const event of events) {
       const driven = live.get(event.job)?.stretch;
-      if (!own && !INPUTS.has(event.type)) {
+      if (!own && !INPUTS.has(event.type) && !event.claimed) {
         driven?.lose(threadBusy());
         // Someone else is running the thread, until the lock says otherwise.
         if (!driven && !event.job) view.setWriter("elsewhere");

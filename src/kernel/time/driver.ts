@@ -2,6 +2,7 @@
 
 import { MAIN } from "../contracts/events.ts";
 import type { FilePart, TextPart } from "../contracts/model.ts";
+import { textOf, textPart } from "../contracts/parts.ts";
 import type { DataKind } from "../contracts/plugin.ts";
 import type { ThreadOptions } from "../contracts/thread.ts";
 import { screenData, screenInput } from "../run/hooks.ts";
@@ -37,6 +38,10 @@ export const screen = (
   parts: readonly (TextPart | FilePart)[],
   { context }: User,
 ) => screenInput(setup, parts, { ...address, context, agent: MAIN });
+
+/** The same for an app's note. A blank one is none. */
+export const screenAppNote = async (thread: Host, note: string | undefined, user: User) =>
+  note?.trim() ? textOf(await screen(thread, [textPart(note.toWellFormed())], user)) : undefined;
 
 /** The same for what is no message. */
 export const screenSent = <T>({ setup, address }: Host, kind: DataKind, value: T, { context }: User) =>

@@ -5,12 +5,12 @@ import { checkLabel, demandInput } from "../base/checks.ts";
 import { SeleError, threadBusy } from "../base/errors.ts";
 import { randomId } from "../base/ids.ts";
 import { givenJson } from "../base/json.ts";
-import { type Input, inputParts } from "../contracts/parts.ts";
+import { checkNote, type Input, inputParts } from "../contracts/parts.ts";
 import type { SendOptions } from "../contracts/thread.ts";
 import type { History } from "../fold/history.ts";
 import type { Entry } from "../fold/recorded.ts";
 import type { Setup } from "../run/setup.ts";
-import { type Driver, screen, screenSent, type User } from "./driver.ts";
+import { type Driver, screen, screenAppNote, screenSent, type User } from "./driver.ts";
 import { updateDue } from "./due.ts";
 import { cancelJob } from "./job.ts";
 import { listIfNew } from "./launch.ts";
@@ -24,10 +24,11 @@ export async function send(
   thread: Driver,
   user: User,
   input: Input,
-  { id = randomId(), at }: SendOptions = {},
+  { id = randomId(), at, note }: SendOptions = {},
 ): Promise<void> {
   const parts = inputParts(input);
   checkLabel("A message's id", id);
+  checkNote(note);
   demandInput(at === undefined || Number.isFinite(at), "at must be a time in milliseconds since 1970.");
   // A message from a tool is the agent waking itself.
   const wakes = user.by && (user.by.record.start.wakes ?? 0) + 1;
@@ -40,6 +41,7 @@ export async function send(
     type: "inbox",
     id,
     content: await screen(thread, parts, user),
+    note: await screenAppNote(thread, note, user),
     at,
     wakes,
     giver: user.by ? user.by.giver : thread.contexts.give(user, thread.journal.history),

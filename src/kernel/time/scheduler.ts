@@ -164,8 +164,8 @@ async function open(thread: Driver, stretch: Stretch, everyRun?: boolean, attemp
   if (!message) throw threadBusy();
   await startRun(thread, stretch, message.content, () => {
     if (!journal.history.inbox.has(message.id)) throw threadBusy();
-    const { id: messageId, fromJob, wakes, giver } = message;
-    return { messageId, fromJob, wakes, giver, unattended: true };
+    const { id: messageId, note, fromJob, wakes, giver } = message;
+    return { messageId, note, fromJob, wakes, giver, unattended: true };
   });
 }
 

@@ -59,7 +59,7 @@ export function decisionsIn(turn: Turn): Decision[] {
     if (!reply || needs !== "answer" || decisions.some((decision) => decision.id === id)) continue;
     decisions.push(
       reply.error
-        ? { id, action: "reject", reason: `The tool failed: ${reply.error}` }
+        ? { id, action: "fail", reason: reply.error }
         : { id, action: "answer", value: fromContent(reply) },
     );
   }

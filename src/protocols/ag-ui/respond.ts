@@ -19,9 +19,11 @@ import { messageIn, type Turn, unsentMessages } from "./turn.ts";
 export interface TurnOptions {
   /** Lets a run outlive its connection. By default it is aborted, since that is how AG-UI clients say stop. */
   keepRunning?: boolean;
+  /** Gives the note for a request's message, as from its `context` or `state`. */
+  note?(input: AgUiInput): string | undefined;
 }
 
-export const TURN_OPTIONS = ["keepRunning"] as const;
+export const TURN_OPTIONS = ["keepRunning", "note"] as const;
 
 /** Under this prefix, no client's tool can take the place of a built-in or of one that needs approval. */
 const byAlias = (declared: AgUiInput["tools"] = []) =>
@@ -52,6 +54,7 @@ export async function respond(
     if (again !== undefined) transcript.forget(again);
     const olderIds = new Set(older?.map(({ id }) => id));
     const unsent = unsentMessages(input.messages, (id) => olderIds.has(id) || transcript.hasHad(id));
+    const note = unsent.length ? options.note?.(input) : undefined;
     const isRedo = again !== undefined;
     const turn: Turn = {
       thread,
@@ -61,9 +64,10 @@ export async function respond(
       roles: caller.roles ?? [],
       older,
       isRedo,
+      note,
       keepRunning,
     };
-    refuseJobNotice(unsent.flatMap(fromContent));
+    for (const words of [unsent.flatMap(fromContent), note]) refuseJobNotice(words);
     return { turn, transcript, after };
   }
 

@@ -53,7 +53,7 @@ export async function* runEvents(
       else if (event.type === "run_start") yield* client.catchUp();
       if (changesState(event)) yield stateSnapshot(turn);
       if (!event.job) yield* customEvents(event);
-      if (!event.job && (event.type === "reply" || event.type === "compaction")) count(usage, event);
+      if (!event.job && "usage" in event) count(usage, event);
     }
     const result = await work;
     paused = result?.status === "paused";
@@ -74,7 +74,10 @@ type TokenUsage = { model: string } & Partial<
 >;
 
 /** AG-UI counts by model, and only the calls made during this response. */
-function count(totals: Map<string, TokenUsage>, { model, usage }: EventOf<"reply" | "compaction">): void {
+function count(
+  totals: Map<string, TokenUsage>,
+  { model, usage }: EventOf<"reply" | "compaction" | "usage">,
+): void {
   if (!usage) return;
   const total = totals.get(model) ?? { model };
   totals.set(model, total);

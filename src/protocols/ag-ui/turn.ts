@@ -20,6 +20,7 @@ export interface Turn {
   older?: AgUiMessage[];
   /** The request edits a message or asks it again. */
   isRedo: boolean;
+  note?: string;
   keepRunning?: boolean;
 }
 
@@ -27,7 +28,7 @@ export interface Turn {
 const MAX_PLAIN_ID = 1000;
 
 /** The unsent messages as one. Its run is named after the request too, so a request that is sent twice runs once. */
-export function messageIn({ unsent, input, isRedo }: Turn): ClientMessage {
+export function messageIn({ unsent, input, isRedo, note }: Turn): ClientMessage {
   const latest = unsent.at(-1) as AgUiMessage;
   const parts = unsent.flatMap((message) =>
     fromContent(message).map((part) =>
@@ -35,7 +36,7 @@ export function messageIn({ unsent, input, isRedo }: Turn): ClientMessage {
     ),
   );
   const runId = isRedo || latest.id.length <= MAX_PLAIN_ID ? attemptId(latest.id, input.runId) : latest.id;
-  return { input: parts, runId, inboxId: isRedo ? runId : latest.id };
+  return { input: parts, runId, inboxId: isRedo ? runId : latest.id, note };
 }
 
 export const isPrompt = ({ role }: AgUiMessage): boolean => role === "system" || role === "developer";

@@ -39,6 +39,7 @@ export function clientImport(data: ThreadExport, caller: Caller, allowSignals?: 
     if (isSignal && !allowSignals) throw refusal("a signal");
     if (event.type === "job_start" || event.fromJob !== undefined) throw refusal("a background job");
     refuseJobNotice(event.content ?? event.text ?? (event.message as Fields | undefined)?.content);
+    refuseJobNotice(event.note);
     // Later requests would be read back with the client's parts in place of their own.
     if (event.request !== undefined) throw refusal("a recorded request");
     // Whatever the import holds is this client's work, and runs with nobody else's context.

@@ -32,7 +32,13 @@ export async function run(thread: Thread, body: Fields, options: LaunchOptions):
     isRunning(status) && events.findLast((event) => event.type === "run_start")?.runId === id
       ? events.findLast(opensRun)
       : undefined;
-  return answer(thread, thread.run(body.input as Input, { id }), wait, opening, options);
+  return answer(
+    thread,
+    thread.run(body.input as Input, { id, note: optional("note", body.note, TEXT) }),
+    wait,
+    opening,
+    options,
+  );
 }
 
 export async function resume(

@@ -47,7 +47,7 @@ export function connect<Output = unknown, Tools extends Tool = Tool>(
 
   const agent: Agent = {
     thread: open,
-    run: (input, options) => open(randomId()).run(input, { signal: options?.signal }),
+    run: (input, options) => open(randomId()).run(input, { signal: options?.signal, note: options?.note }),
     on: (type: string, listener: Listener) => bus.on(type, listener),
     threads({ cursor = "", limit = 100, order = "id" } = {}) {
       const path = `/threads?${new URLSearchParams({ cursor, limit: String(limit), order })}`;

@@ -6,6 +6,7 @@ import { randomId } from "../../kernel/base/ids.ts";
 import type { ThreadEvent } from "../../kernel/contracts/events.ts";
 import { joinParts } from "../../kernel/contracts/export-parts.ts";
 import type { FileInfo, Files } from "../../kernel/contracts/files.ts";
+import type { Claim } from "../../kernel/contracts/result.ts";
 import type { UnsentCall } from "../../kernel/contracts/state.ts";
 import type { EventsOptions, Thread, ThreadOptions } from "../../kernel/contracts/thread.ts";
 import type { Listener } from "../../kernel/observe/bus.ts";
@@ -80,25 +81,34 @@ export function remoteThread(feed: Feed, open: (id: string, options: ThreadOptio
       return view.state;
     },
     files,
-    run: (input, { id = randomId(), signal } = {}) => drive(feed, { type: "run", id, input }, { signal }),
-    resume: (decisions = [], options = {}) => drive(feed, { type: "resume", decisions }, options),
-    async *stream(input, { id = randomId(), signal } = {}) {
+    run: (input, { id = randomId(), signal, note } = {}) =>
+      view.held(
+        drive(feed, { type: "run", id, input, ...(note !== undefined && { note }) }, { signal }),
+        signal,
+      ),
+    resume: (decisions = [], options = {}) =>
+      view.held(drive(feed, { type: "resume", decisions }, options), options.signal),
+    async *stream(input, { id = randomId(), signal, note } = {}) {
       await load();
-      yield* streamRun(view, () => thread.run(input, { id, signal }), id);
+      yield* streamRun(view, () => thread.run(input, { id, signal, note }), id);
     },
     abort: (options?: { runId?: string }) => change({ type: "abort" }, () => abort(feed, options?.runId)),
     steer: (text: string, { id = randomId() }: { id?: string } = {}) =>
       change({ type: "steer", text }, () => feed.during(() => command(feed, "/steer", { text, id }))),
-    async send(input, { id = randomId(), at } = {}) {
+    async send(input, { id = randomId(), at, note } = {}) {
       // JSON would make it `null`, and the message would go at once.
       demandInput(at === undefined || Number.isFinite(at), "at must be a time in milliseconds since 1970.");
-      await change({ type: "send", id, input }, () => post("/send", { input, id, at }));
+      await change({ type: "send", id, input }, () => post("/send", { input, id, at, note }));
     },
     signal: (name, data, { id = randomId() } = {}) =>
       change({ type: "signal" }, () => post("/signal", { name, data, id })),
     cancel: (id) => change({ type: "cancel" }, () => post("/cancel", { id })),
     rewind: (seq) => change({ type: "rewind" }, () => command(feed, "/rewind", { seq })),
     update: (changes) => change({ type: "update" }, () => post("/update", changes)),
+    // Not in turn, since a claim must be renewed while an answer waits to be sent.
+    claim: async (id, options) =>
+      (await feed.request<{ claim?: Claim }>("/claim", { method: "POST", json: { ...options, id } })).claim,
+    holdResults: (hold) => view.holdResults(hold),
     on: (type: string, listener: Listener) => view.on(type, listener),
     events,
     subscribe: (listener) => view.subscribe(listener),

@@ -21,6 +21,7 @@ import {
   optional,
   required,
   SEQ,
+  TEXT,
   textUpTo,
 } from "./fields.ts";
 import { type ExportOptions, exportOut, type ImportOptions, importIn } from "./moving.ts";
@@ -104,7 +105,7 @@ export async function respond(
   /** A body with words for the model. */
   async function message(): Promise<Fields> {
     const fields = await body();
-    if (!trusted) for (const words of [fields.input, fields.text]) refuseJobNotice(words);
+    if (!trusted) for (const words of [fields.input, fields.text, fields.note]) refuseJobNotice(words);
     return fields;
   }
   /** For a change after which the thread may start work by itself. */
@@ -136,9 +137,13 @@ export async function respond(
     case "POST /abort":
       return stirring(abort(thread, await body()));
     case "POST /send": {
-      const { input, id, at } = await message();
+      const { input, id, at, note } = await message();
       return stirring(
-        thread.send(input as Input, { id: optional("id", id, ID), at: optional("at", at, NUMBER) }),
+        thread.send(input as Input, {
+          id: optional("id", id, ID),
+          at: optional("at", at, NUMBER),
+          note: optional("note", note, TEXT),
+        }),
       );
     }
     case "POST /signal": {
@@ -146,6 +151,13 @@ export async function respond(
         throw new SeleError("forbidden", "This server takes no signals from clients.");
       const { name, data, id } = await body();
       return stirring(thread.signal(required("name", name, ID), data, { id: optional("id", id, ID) }));
+    }
+    case "POST /claim": {
+      const { id, by, lease } = await body();
+      const asked = { by: required("by", by, ID), lease: optional("lease", lease, NUMBER) };
+      const claim = await thread.claim(required("id", id, ID), asked);
+      options.waitUntil?.(untilQuiet(thread));
+      return json({ claim });
     }
     case "POST /cancel":
       return stirring(thread.cancel(required("id", (await body()).id, ID)));

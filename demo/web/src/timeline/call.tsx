@@ -7,7 +7,13 @@ import { asText, isRecord, parseJson } from "../ui/format.ts";
 import { ActionsContext, Fold, Row, Tag } from "./row.tsx";
 
 const PREVIEW = 240;
-const DECIDED = { approve: "Approved", edit: "Edited", reject: "Rejected", answer: "Answered" };
+const DECIDED = {
+  approve: "Approved",
+  edit: "Edited",
+  reject: "Rejected",
+  answer: "Answered",
+  fail: "Reported",
+};
 
 export const DecisionTag = ({ decision }: { decision?: Decision }) =>
   decision ? (

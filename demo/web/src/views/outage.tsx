@@ -2,7 +2,13 @@
 import type { Decision, ThreadState } from "sele";
 import { Notice } from "../ui/notice.tsx";
 
-const DECISIONS = { approve: "approval", edit: "edit", reject: "rejection", answer: "answer" };
+const DECISIONS = {
+  approve: "approval",
+  edit: "edit",
+  reject: "rejection",
+  answer: "answer",
+  fail: "answer",
+};
 
 const OTHERS: Record<string, string> = {
   run: "your message",

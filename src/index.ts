@@ -68,7 +68,7 @@ export type {
   Wait,
   Workspace,
 } from "./kernel/index.ts";
-export { memoryStore, reAct, SeleError, ToolError, textOf, tool } from "./kernel/index.ts";
+export { memoryStore, reAct, SeleError, ToolError, textOf, tool, Unfinished } from "./kernel/index.ts";
 export { type FallbackOptions, fallback } from "./models/fallback.ts";
 export { type ThrottleOptions, throttle } from "./models/throttle.ts";
 export type { AgentOptions } from "./options.ts";

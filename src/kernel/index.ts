@@ -80,7 +80,7 @@ export type {
   ThreadInfo,
   ThreadOptions,
 } from "./contracts/thread.ts";
-export { type CallContext, type Tool, type ToolContext, tool } from "./contracts/tool.ts";
+export { type CallContext, type Tool, type ToolContext, tool, Unfinished } from "./contracts/tool.ts";
 export { fileChange, readVersion } from "./journal/file-versions.ts";
 export { memoryStore } from "./journal/memory-store.ts";
 export { reAct } from "./run/react.ts";

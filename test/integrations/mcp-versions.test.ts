@@ -40,8 +40,15 @@ async function serve(tools, nextCursor = (end) => (end < tools.length ? String(e
     const { readable, writable } = new TextEncoderStream();
     const writer = writable.getWriter();
     writer.write(events({ method: "notifications/progress", params: progress })).catch(() => {});
+    if (params.arguments.status) return new Response("No.", { status: params.arguments.status });
     if (!params.arguments.hang) {
-      setTimeout(() => writer.write(events({ id, result: { content } })).catch(() => {}), 20);
+      setTimeout(
+        () =>
+          writer
+            .write(events({ id, result: { content, structuredContent: params.arguments.structured } }))
+            .catch(() => {}),
+        20,
+      );
     }
     return answer(readable);
   });
@@ -83,6 +90,45 @@ describe.each([
       await server.cancelled.opened;
       expect((await result).reason === "aborted").toBe(!timeout);
     }
+  });
+
+  async function resultsOf(tools, inputs, options?) {
+    const model = scriptedModel([calls(...inputs.map((input) => call("mcp_t", input))), "Done."]);
+    await createAgent({ model, tools: await toolsAt(await serve(tools), options) }).run("Go.");
+    return model.requests[1].messages
+      .at(-1)
+      .content.map(({ content, outcome }) => outcome ?? content[0].text);
+  }
+
+  test.each([{ type: "number" }, { type: "string", pattern: "(?P<n>\\d+)" }])(
+    "a result counts though it is not the %j of its outputSchema",
+    async (id) => {
+      const tool = { name: "t", inputSchema: object({}), outputSchema: object({ id }) };
+      const results = await resultsOf([tool], [{ structured: { id: "x" } }, { plain: true }]);
+      expect(results).toEqual(['{"structured":{"id":"x"}}', '{"plain":true}']);
+    },
+  );
+
+  test("a call that got no answer may have run, unless it only reads", async () => {
+    const tool = { name: "t", inputSchema: object({}) };
+    const inputs = [{ status: 403 }, { status: 502 }];
+    expect(await resultsOf([tool], inputs)).toEqual(["failed", "unknown"]);
+    expect(await resultsOf([tool], [{ hang: true }], { timeout: 50 })).toEqual(["unknown"]);
+    expect(await resultsOf([{ ...tool, annotations: { readOnlyHint: true } }], inputs)).toEqual([
+      "failed",
+      "failed",
+    ]);
+  });
+
+  test("a tool for an app's own buttons is neither offered nor run, and readOnlyHint is readOnly", async () => {
+    const shown = (name, visibility) => ({ ...good, name, _meta: { ui: { visibility } } });
+    const reader = { ...shown("both", ["app", "model"]), annotations: { readOnlyHint: true } };
+    const tools = await toolsAt(await serve([shown("pay", ["app"]), shown("none", []), reader, good]));
+    const model = scriptedModel([calls(call("mcp_pay")), "Done."]);
+    await createAgent({ model, tools, builtins: false }).run("Go.");
+    expect(model.requests[0].tools.map(({ name }) => name)).toEqual(["mcp_both", "mcp_good"]);
+    expect(lastResults(model)[0].text).toContain("no tool named");
+    expect(tools.filter(({ readOnly }) => readOnly).map(({ name }) => name)).toEqual(["mcp_both"]);
   });
 
   test("tools that the SDK finds fault with block neither the list nor each other", async () => {

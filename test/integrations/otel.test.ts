@@ -219,3 +219,19 @@ test("stopping ends the open spans and makes no more", async () => {
     "invoke_agent main",
   ]);
 });
+
+test("the run's span counts a reply that was thrown away, and cache writes have both their names", async () => {
+  const spent = { ...usage, cacheWriteTokens: 9 };
+  const model = scriptedModel([
+    { reasoning: "Hmm.", usage: spent },
+    { text: "Done.", usage: spent },
+  ]);
+  const { agent, spans } = traced({ model });
+  await agent.run("Go.");
+  expect(spans().flatMap(({ events }) => events.map(({ name }) => name))).toContain("sele.discarded");
+  expect(spans().at(-1).attributes).toMatchObject({
+    "gen_ai.usage.input_tokens": 10_000,
+    "gen_ai.usage.cache_write.input_tokens": 18,
+    "gen_ai.usage.cache_creation.input_tokens": 18,
+  });
+});

@@ -190,3 +190,12 @@ test("a server that has gone is unreachable", async () => {
     });
   }
 });
+
+test.each([
+  ['{"error":{"message":"The model is resting"}}', "The model is resting"],
+  ["Bad gateway", "Bad gateway"],
+  ["<html><body>Bad gateway</body></html>", undefined],
+  ['{"status":"down"}', undefined],
+])("the reason in %s is %s", async (body, reason) => {
+  expect((await failure(ask(fakeOpenAI(() => new Response(body, { status: 502 }))))).reason).toBe(reason);
+});

@@ -83,6 +83,16 @@ test("a number that a provider package may have rounded does not run", async () 
   expect([got, JSON.stringify(model.sent[1].body).includes("Write it as a string")]).toEqual([[], true]);
 });
 
+test("nor does a schema that coerces get to round it", async () => {
+  const model = fakeOpenAI((n) => (n ? chatDone : chat(ARGUMENTS)));
+  const { got, tools } = deleter("integer");
+  await createAgent({
+    model,
+    tools: [{ ...tools[0], input: z.object({ ids: z.array(z.coerce.number()) }) }],
+  }).run("Delete it.");
+  expect([got, JSON.stringify(model.sent[1].body).includes("more digits")]).toEqual([[], true]);
+});
+
 test("mending a list that came as text rounds nothing", async () => {
   const model = scriptedModel([calls(call("remove", { ids: `[${ID}]` })), "Done."]);
   const { got, tools } = deleter("integer");

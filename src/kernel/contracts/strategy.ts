@@ -5,7 +5,7 @@ import type { Workspace } from "./files.ts";
 import type { Model, Part, ToolCall, ToolResult, ToolSpec } from "./model.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Input } from "./parts.ts";
-import type { Decision, StopReason } from "./result.ts";
+import type { Decision, Pending, StopReason } from "./result.ts";
 import type { Infer, Schema } from "./schema.ts";
 import type { CallContext } from "./tool.ts";
 
@@ -113,8 +113,16 @@ export interface Scope {
   /** Stores what `work` returns, as JSON. Time, randomness and reads belong here; a crash may repeat it. */
   step<T>(name: string, work: (context: StepContext) => T | Promise<T>): Promise<T>;
   emit(event: StrategyEvent): Promise<void>;
-  /** Pauses until a person approves, edits or rejects `input`. An edit must fit the JSON Schema form of `schema`. */
-  checkpoint(name: string, input: unknown, schema?: Schema): Promise<Decision>;
+  /**
+   * Pauses until a person approves, edits or rejects `input`, or answers it if that is what it `needs`. An edit or an
+   * answer must fit the JSON Schema form of `schema`.
+   */
+  checkpoint(
+    name: string,
+    input: unknown,
+    schema?: Schema,
+    options?: { needs?: Pending["needs"] },
+  ): Promise<Decision>;
   /** Pauses for this many milliseconds, holding nothing in memory. */
   sleep(ms: number): Promise<void>;
   /**

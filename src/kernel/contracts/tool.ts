@@ -75,6 +75,8 @@ export interface Tool<Input = unknown, Name extends string = string> {
    * steps: async ({ order }, scope) => (await scope.call("refund", { order })).text
    */
   steps?(input: Input, scope: Scope, context: ToolContext): unknown;
+  /** Takes over in steps when `run` returns an `Unfinished`, and gives the result. `run` is not called again. */
+  finish?(input: Input, state: unknown, scope: Scope, context: ToolContext): unknown;
   /** How the scope for `steps` begins. With an `agent`, the call is that subagent at work. */
   branch?(input: Input): BranchOptions;
   /** The tool starts subagents, so `limits.maxSubagents` binds its calls, and it is not offered past `maxDepth`. */
@@ -95,6 +97,15 @@ export interface Tool<Input = unknown, Name extends string = string> {
   resource?(input: Input): string;
   /** The tool keeps within `context.budget` by itself, so its result is never moved to a file. */
   paged?: boolean;
+}
+
+/** What `run` returns when it finds that it has to wait or to ask. `state` is stored as JSON, and given to `finish`. */
+export class Unfinished {
+  readonly state: unknown;
+
+  constructor(state: unknown = null) {
+    this.state = state;
+  }
 }
 
 /** The type of a tool's result, for those who show it. No tool has this field at run time. */
@@ -142,6 +153,7 @@ export function tool<
     "undoable",
     "sequential",
     "steps",
+    "finish",
     "branch",
     "delegates",
     "background",

@@ -3,10 +3,11 @@
 import { later, limiter } from "../base/async.ts";
 import { messageOf } from "../base/errors.ts";
 import type { StrategyEvent } from "../contracts/events.ts";
+import { ToolError } from "../contracts/outcome.ts";
 import { textOf, textPart } from "../contracts/parts.ts";
 import type { ToolOutput } from "../contracts/plugin.ts";
-import type { Scope } from "../contracts/strategy.ts";
-import type { Tool, ToolContext } from "../contracts/tool.ts";
+import type { BranchOptions, Scope } from "../contracts/strategy.ts";
+import { type Tool, type ToolContext, Unfinished } from "../contracts/tool.ts";
 import { callStep } from "../fold/paths.ts";
 import type { Entry } from "../fold/recorded.ts";
 import type { CallRecord } from "../fold/run-record.ts";
@@ -14,7 +15,7 @@ import { wholeText } from "../journal/file-versions.ts";
 import { enter } from "./branch.ts";
 import { FileAccess } from "./file-access.ts";
 import type { Frame } from "./frame.ts";
-import { type Admission, holdsFor, mayRepeat, needsApproval } from "./gate.ts";
+import { type Admission, holdsFor, isFinishing, mayRepeat, needsApproval } from "./gate.ts";
 import { pass } from "./hooks.ts";
 import { Unwind } from "./stretch.ts";
 import {
@@ -22,6 +23,7 @@ import {
   checkEmitted,
   editNote,
   errorResult,
+  INTERRUPTED,
   type ResultEntry,
   toolOutput,
 } from "./tool-output.ts";
@@ -81,26 +83,35 @@ export async function execute(group: Group, call: CallRecord, { tool, input }: A
     emit: (event: Parameters<ToolContext["emit"]>[0]) => void events.push(checkEmitted(event)),
   };
 
-  function takeSteps(): Promise<unknown> {
-    const options = { history: false, ...tool.branch?.(input) };
+  let isInSteps = false;
+  function takeSteps(steps: (scope: Scope) => unknown, options?: BranchOptions): Promise<unknown> {
+    isInSteps = true;
     // A sequential tool holds the lane, so the calls that it makes need one of their own.
     const inOrder = tool.sequential ? limiter(1) : setting.inOrder;
-    const body = (child: Frame) => tool.steps?.(input, group.openScope(child), context);
-    return enter(frame, callStep(id, Boolean(options.agent)), body, options, { id, signal, inOrder });
+    const body = (child: Frame) => steps(group.openScope(child));
+    const key = callStep(id, Boolean(options?.agent));
+    return enter(frame, key, body, { history: false, ...options }, { id, signal, inOrder });
+  }
+
+  async function work(): Promise<unknown> {
+    if (tool.steps) return takeSteps((scope) => tool.steps?.(input, scope, context), tool.branch?.(input));
+    const isResumed = isFinishing(frame, tool, call);
+    const given = isResumed ? undefined : await frame.race(tool.run?.(input, context), signal);
+    if (!isResumed && !(given instanceof Unfinished && tool.finish)) return given;
+    return takeSteps(async (scope) => {
+      const state = await scope.step("unfinished", () => (given as Unfinished | undefined)?.state);
+      if (state === undefined) throw new ToolError("unknown", INTERRUPTED);
+      return tool.finish?.(input, state, scope, context);
+    });
   }
 
   try {
     let result: ResultEntry;
     try {
       signal.throwIfAborted();
-      result = toolOutput(
-        id,
-        tool,
-        await (tool.steps ? takeSteps() : frame.race(tool.run?.(input, context), signal)),
-        report,
-      );
+      result = toolOutput(id, tool, await work(), report);
     } catch (error) {
-      if (error instanceof Unwind || stretch.signal.aborted || (tool.steps && stretch.halted))
+      if (error instanceof Unwind || stretch.signal.aborted || (isInSteps && stretch.halted))
         return stretch.check();
       if (mayRepeat(tool, input)) stretch.failIfUnloaded(error);
       report(error);

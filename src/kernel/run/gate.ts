@@ -8,6 +8,7 @@ import type { Pending } from "../contracts/result.ts";
 import { check, jsonOf } from "../contracts/schema.ts";
 import type { BranchOptions } from "../contracts/strategy.ts";
 import type { Tool } from "../contracts/tool.ts";
+import { callStep, stepPath } from "../fold/paths.ts";
 import type { Entry } from "../fold/recorded.ts";
 import type { CallRecord } from "../fold/run-record.ts";
 import type { Frame } from "./frame.ts";
@@ -53,7 +54,8 @@ export async function admit(frame: Frame, call: CallRecord, byModel?: boolean): 
   if (decision?.action === "answer" || decision?.action === "fail") return valid;
   // A question once asked stays asked, whatever the rules say by now.
   if (pending && !decision) return { ...valid, question: pending };
-  if (call.started && !mayRepeat(tool, input)) throw new ToolError("unknown", INTERRUPTED);
+  if (call.started && !mayRepeat(tool, input) && !isFinishing(frame, tool, call))
+    throw new ToolError("unknown", INTERRUPTED);
 
   if (!decision && !call.started) {
     const isTheJob = job && frame.scope === record.root;
@@ -80,6 +82,10 @@ export const holdsFor = (flag: Tool["idempotent"], input: unknown): boolean =>
 /** Steps are replayed, not repeated, so starting them again is always safe. */
 export const mayRepeat = (tool: Tool, input: unknown): boolean =>
   Boolean(tool.steps) || holdsFor(tool.idempotent, input);
+
+/** Whether the tool's `run` has handed the call over to its `finish`, whose steps are replayed too. */
+export const isFinishing = ({ stretch, scope }: Frame, { finish }: Tool, { id }: CallRecord): boolean =>
+  Boolean(finish) && stretch.record.steps.has(stepPath(scope, callStep(id, false)));
 
 /** The agent that a child scope runs as, with the tools that are its own. */
 export function specFor(parent: AgentSpec, wanted: AgentSpec, options: BranchOptions): AgentSpec {

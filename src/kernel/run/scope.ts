@@ -104,14 +104,13 @@ function createScope(frame: Frame): Scope {
       );
     },
 
-    async checkpoint(name, input, shape) {
+    async checkpoint(name, input, shape, { needs = "approval" } = {}) {
+      demandInput(needs === "approval" || needs === "answer", "A checkpoint needs an approval or an answer.");
       // The JSON form is stored, since an edit is checked before the strategy runs again.
       const what = `The schema of the checkpoint ${name}`;
       const schema = shape ? usableJson(jsonOf(shape, what), host.setup.validate, what) : {};
       const { id } = await takeStep<"pending">(frame, `pending ${name}`, (step) =>
-        frame.append([
-          { type: "pending", step, id: newCallId(frame), needs: "approval", name, input, schema },
-        ]),
+        frame.append([{ type: "pending", step, id: newCallId(frame), needs, name, input, schema }]),
       );
       return jsonForm(record.calls.get(id)?.decision) ?? frame.pause();
     },

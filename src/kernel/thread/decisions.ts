@@ -106,14 +106,14 @@ export async function acceptDecisions(
     checkRole(user, pending);
     if (!ACTIONS[needs].includes(decision.action))
       throw refuse(`The action for ${name} must be one of: ${ACTIONS[needs].join(", ")}.`);
-    if (decision.action === "edit") {
+    if (decision.action === "edit" || (decision.action === "answer" && schema)) {
+      const [what, value] =
+        decision.action === "edit" ? ["edited input", decision.input] : ["answer", decision.value];
       const agents = agentsFor?.get(id);
       const shape = schema ?? (agents?.get(agent) ?? agents?.get(MAIN))?.tools.get(name)?.input ?? {};
       const isFree = !("~standard" in shape) && !Object.keys(shape).length;
-      const problem = isFree
-        ? undefined
-        : (await check(shape, decision.input ?? null, setup.validate)).problem;
-      if (problem !== undefined) throw refuse(`The edited input for ${name} is not valid: ${problem}`);
+      const problem = isFree ? undefined : (await check(shape, value ?? null, setup.validate)).problem;
+      if (problem !== undefined) throw refuse(`The ${what} for ${name} is not valid: ${problem}`);
     }
     accepted.set(id, { type: "decision", decision, actor: user.actor, agent, scope, job });
   }

@@ -1,4 +1,5 @@
-// Where servers that speak Chat Completions differ. To support another, add a row to the table at the end.
+// Where servers that speak Chat Completions differ. To support another, add a row to the table at the end,
+// and its rules to test/support/openai-rules.ts, where every strategy is run against them.
 import { hash } from "../../kernel/base/ids.ts";
 import { BRIDGE } from "../calls.ts";
 import type { Rule } from "./adaptive.ts";

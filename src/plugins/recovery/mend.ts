@@ -1,6 +1,12 @@
 // Mending arguments that are wrong only in form, by what their schema asks for.
 
-import { type JsonSchema, parseExactJson } from "../../kernel/index.ts";
+import {
+  type JsonSchema,
+  type ModelCall,
+  type Part,
+  parseExactJson,
+  type Reply,
+} from "../../kernel/index.ts";
 import { follow } from "../json-pointer.ts";
 
 interface Shape {
@@ -45,7 +51,7 @@ export function mend(input: unknown, root: JsonSchema): unknown {
     if (fits(json)) return json;
     // Told only that a number is wanted, the model would write the same one again.
     if (json === value && fits(0))
-      throw new Error(
+      throw new TooManyDigits(
         `${value} has more digits than this tool can take as a number, so the call did not run.`,
       );
     return value;
@@ -86,6 +92,23 @@ export function mend(input: unknown, root: JsonSchema): unknown {
 
   return mended(input, [root]);
 }
+
+/** A schema that coerces would pass a long number's digits, and round them. So such a call is refused before it is checked. */
+export function withoutRounding(reply: Reply, { tools }: ModelCall): Reply {
+  const checked = (part: Part): Part => {
+    if (part.type !== "tool-call" || !/"-?[\d.]{16}/.test(JSON.stringify(part.input ?? {}))) return part;
+    try {
+      mend(part.input, tools.find(({ name }) => name === part.name)?.input ?? {});
+      return part;
+    } catch (error) {
+      return error instanceof TooManyDigits ? { ...part, error: error.message } : part;
+    }
+  };
+  const content = reply.content.map(checked);
+  return content.every((part, index) => part === reply.content[index]) ? reply : { ...reply, content };
+}
+
+class TooManyDigits extends Error {}
 
 const choicesOf = (shape: Shape) => (shape.const === undefined ? shape.enum : [shape.const]);
 

@@ -2,7 +2,7 @@
 
 import type { Plugin } from "../../kernel/index.ts";
 import { loaded } from "../on-demand.ts";
-import { mend } from "./mend.ts";
+import { mend, withoutRounding } from "./mend.ts";
 import { mayBeRepaired } from "./refusal.ts";
 import { askAgain, checkReply, NotAnAnswer } from "./replies.ts";
 
@@ -16,7 +16,7 @@ import { askAgain, checkReply, NotAnAnswer } from "./replies.ts";
 export const recovery = (): Plugin => ({
   name: "recovery",
   mend,
-  reply: checkReply,
+  reply: (reply, call) => withoutRounding(checkReply(reply, call) ?? reply, call),
   async recover(error, call) {
     if (error instanceof NotAnAnswer) return askAgain(error, call);
     if (!mayBeRepaired(error, call)) return;

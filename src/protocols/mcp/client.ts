@@ -1,4 +1,6 @@
 // Speaks to a client of either version of the MCP SDK. The types are written out here, so that neither is needed.
+import { messageOf } from "../../kernel/base/errors.ts";
+import { ToolError } from "../../kernel/contracts/outcome.ts";
 import { isObject } from "../../models/json.ts";
 
 /** A tool as an MCP server lists it. */
@@ -30,7 +32,9 @@ export interface McpClient<Definition = McpDefinition> {
   getServerCapabilities(): unknown;
   listTools(params?: { cursor?: string }): Promise<{ tools: Definition[]; nextCursor?: string }>;
   callTool(params: never, ...rest: never[]): Promise<unknown>;
-  request?(request: never, schema: never): Promise<unknown>;
+  request?(request: never, ...rest: never[]): Promise<unknown>;
+  /** Only version 2 has this. */
+  getProtocolEra?(): unknown;
 }
 
 export type ContentBlock =
@@ -43,6 +47,17 @@ export interface CallResult {
   content?: ContentBlock[];
   structuredContent?: unknown;
   isError?: boolean;
+  /** With `input_required`, the call has not ended, and is to be sent again with the answers and the state. */
+  resultType?: string;
+  inputRequests?: Record<string, { method: string; params?: Elicitation }>;
+  requestState?: string;
+}
+
+/** A question for a person: a form to fill in, or a page to visit. */
+export interface Elicitation {
+  message?: string;
+  requestedSchema?: unknown;
+  url?: string;
 }
 
 type Page = Awaited<ReturnType<McpClient["listTools"]>>;
@@ -54,7 +69,10 @@ const ANYTHING = {
   parse: (data: unknown) => data,
   safeParse: (data: unknown) => ({ success: true, data }),
 };
-const STANDARD = { "~standard": { version: 1, vendor: "sele", validate: (value: unknown) => ({ value }) } };
+const UNCHECKED = {
+  ...ANYTHING,
+  "~standard": { version: 1, vendor: "sele", validate: (value: unknown) => ({ value }) },
+} as never;
 
 /** Every tool of the server, also if the SDK finds fault with one of them. */
 export async function listTools(client: McpClient): Promise<McpDefinition[]> {
@@ -63,9 +81,8 @@ export async function listTools(client: McpClient): Promise<McpDefinition[]> {
   } catch (error) {
     // The SDK throws the whole list away for one flawed schema, so it is fetched again, unchecked.
     if (!client.request) throw error;
-    const schema = { ...ANYTHING, ...STANDARD } as never;
     return allPages(
-      (params) => client.request?.({ method: "tools/list", params } as never, schema) as Promise<Page>,
+      (params) => client.request?.({ method: "tools/list", params } as never, UNCHECKED) as Promise<Page>,
     );
   }
 }
@@ -86,10 +103,40 @@ async function allPages(fetchPage: (params?: { cursor: string }) => Promise<Page
   return tools;
 }
 
-/** Version 2 takes `(call, options)`, and version 1 `(call, schema, options)`. These arguments suit both. */
-export const callTool = (client: McpClient, call: object, options: object): Promise<CallResult> =>
-  client.callTool(
-    call as never,
-    { ...options, ...ANYTHING } as never,
-    options as never,
-  ) as Promise<CallResult>;
+/** Sends one call. The SDK would check its result against `outputSchema`, and throw although the tool has run. */
+export async function callTool(
+  client: McpClient,
+  { outputSchema, ...definition }: McpDefinition,
+  given: object,
+  options: object,
+): Promise<CallResult> {
+  const params = { name: definition.name, ...given } as never;
+  try {
+    if (outputSchema && client.request && !client.getProtocolEra)
+      return (await client.request(
+        { method: "tools/call", params } as never,
+        UNCHECKED,
+        options as never,
+      )) as CallResult;
+    // Version 2 takes `(call, options)`, and version 1 `(call, schema, options)`. These arguments suit both.
+    const either = { ...options, ...ANYTHING, ...(outputSchema && { toolDefinition: definition }) };
+    return (await client.callTool(params, either as never, options as never)) as CallResult;
+  } catch (error) {
+    if (isTurnedDown(error) || definition.annotations?.readOnlyHint) throw error;
+    const advice =
+      "The server may have done it, so its outcome is unknown. Check its effect before you repeat it.";
+    throw new ToolError("unknown", `${messageOf(error).slice(0, 1000)}\n${advice}`);
+  }
+}
+
+/** Version 1's codes for a closed connection and a timeout. Other negative ones are a server's own answer. */
+const NO_ANSWER = [-32_000, -32_001];
+
+/** Whether the server answered with an error, or the call was never sent. After any other failure it may have run. */
+function isTurnedDown(error: unknown): boolean {
+  const { name, code, status = code } = Object(error);
+  if (name === "ProtocolError" || (code < 0 && !NO_ANSWER.includes(code))) return true;
+  const isUnsent =
+    name === "UnauthorizedError" || code === "NOT_CONNECTED" || code === "CAPABILITY_NOT_SUPPORTED";
+  return isUnsent || (status >= 400 && status < 500 && status !== 408);
+}

@@ -3,7 +3,7 @@ import { checkOptions, misconfigured } from "../../kernel/base/checks.ts";
 import { coded } from "../../kernel/base/errors.ts";
 import type { FilePart, TextPart } from "../../kernel/contracts/model.ts";
 import { textPart } from "../../kernel/contracts/parts.ts";
-import type { Tool } from "../../kernel/contracts/tool.ts";
+import { type Tool, type ToolContext, Unfinished } from "../../kernel/contracts/tool.ts";
 import { LONGEST_TIMER } from "../../models/exchange.ts";
 import { parseJson } from "../../models/json.ts";
 import { findProblem } from "../foreign-check.ts";
@@ -16,6 +16,7 @@ import {
   type McpClient,
   type McpDefinition,
 } from "./client.ts";
+import { answerQuestions, needsInput, type Send, sendUntilAsked } from "./questions.ts";
 
 export interface McpOptions {
   /** Starts every name, so that a server's `read_file` does not replace the built-in one. Default `mcp`. */
@@ -55,26 +56,45 @@ export async function mcpTools<Definition extends McpDefinition = McpDefinition>
     [...definitions.values()]
       // Tools are part of the cached prompt, so their order must not vary.
       .sort((a, b) => (a.name < b.name ? -1 : 1))
-      .map((definition) => ({
-        definition: definition as Definition,
-        name: aliasOf(prefix, definition.name),
-        description:
-          [definition.description, definition.title].find((text) => typeof text === "string") ??
-          definition.name,
-        input: foreignSchema(definition.inputSchema, findProblem),
-        ...(definition.annotations?.readOnlyHint === true && { readOnly: true }),
-        ...(!isForModel(definition) && { hidden: true }),
-        async run(input, { signal, progress }) {
-          const call = {
-            signal,
-            onprogress: progress,
-            timeout: timeout && Math.min(timeout, LONGEST_TIMER),
-            resetTimeoutOnProgress: true,
-          };
-          return toOutput(await callTool(client, { name: definition.name, arguments: input }, call));
-        },
-      }))
+      .map(
+        (definition) =>
+          toTool(client, definition, aliasOf(prefix, definition.name), timeout) as McpTool<Definition>,
+      )
   );
+}
+
+function toTool(client: McpClient, definition: McpDefinition, name: string, timeout?: number): McpTool {
+  const sender =
+    (input: unknown, { signal, progress }: ToolContext): Send =>
+    (answers, allowInputRequired) =>
+      callTool(
+        client,
+        definition,
+        { arguments: input, ...answers },
+        {
+          signal,
+          onprogress: progress,
+          timeout: timeout && Math.min(timeout, LONGEST_TIMER),
+          resetTimeoutOnProgress: true,
+          allowInputRequired,
+        },
+      );
+  return {
+    definition,
+    name,
+    description:
+      [definition.description, definition.title].find((text) => typeof text === "string") ?? definition.name,
+    input: foreignSchema(definition.inputSchema, findProblem),
+    ...(definition.annotations?.readOnlyHint === true && { readOnly: true }),
+    ...(!isForModel(definition) && { hidden: true }),
+    async run(input, context) {
+      const result = await sendUntilAsked(sender(input, context), {}, context.signal);
+      return needsInput(result) ? new Unfinished(result) : toOutput(result);
+    },
+    async finish(input, asked, scope, context) {
+      return toOutput(await answerQuestions(scope, name, asked as CallResult, sender(input, context)));
+    },
+  };
 }
 
 /** An MCP App may have tools that only its own buttons are to call. */
@@ -90,8 +110,11 @@ function toOutput({ content = [], structuredContent, isError }: CallResult): unk
 
   // Most servers say the same thing twice, as JSON text or as text wrapped in one property.
   const files = parts.filter((part) => part.type === "file");
-  if (!text || JSON.stringify(parseJson(text)) === json) {
-    return files.length ? [textPart(json), ...files] : structuredContent;
+  const written = parseJson(text);
+  if (!text || (written !== undefined && JSON.stringify(JSON.parse(text)) === json)) {
+    // The SDK has rounded any long id in `structuredContent`, but the text has its digits.
+    const value = written ?? structuredContent;
+    return files.length ? [textPart(JSON.stringify(value)), ...files] : value;
   }
   const values = Object.values(structuredContent ?? {});
   return values.length === 1 && values[0] === text ? parts : [...parts, textPart(`\n${json}`)];

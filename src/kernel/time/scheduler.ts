@@ -148,7 +148,7 @@ async function open(thread: Driver, stretch: Stretch, everyRun?: boolean, attemp
   if (record) {
     const fault = thread.faults.get(job);
     const after = fault ? failureOf(coded(fault, "server_error", "It failed")) : record.lastFault;
-    if (record.stalls >= attempts) stretch.giveUp(crashLoop(record, after));
+    if (record.stalls >= attempts) stretch.giveUp(crashLoop(thread.address, record, after));
     const entries = () => {
       if (mustQueue(thread, job)) throw threadBusy();
       const type = job ? "job_resume" : "run_resume";
@@ -170,10 +170,14 @@ async function open(thread: Driver, stretch: Stretch, everyRun?: boolean, attemp
 }
 
 /** Work that brings its process down again and again is given up, with all that is known of the cause. */
-function crashLoop({ stalls, calls }: RunRecord, cause?: RunRecord["lastFault"]): SeleError {
+function crashLoop(
+  { threadId }: Address,
+  { stalls, calls }: RunRecord,
+  cause?: RunRecord["lastFault"],
+): SeleError {
   const inFlight = [...calls.values()].filter(({ started, result }) => started && !result);
   const clues = [
-    `It was resumed ${stalls} times, and stored nothing.`,
+    `Work in the thread "${threadId}" was resumed ${stalls} times, and stored nothing.`,
     inFlight.length && `It was in a call of ${[...new Set(inFlight.map(({ name }) => name))].join(", ")}.`,
     cause?.message,
   ];

@@ -46,9 +46,15 @@ export class Alarms {
       const earliest = Math.ceil(Math.min(...entries.map(([, time]) => time as number)));
       const isSet = found !== undefined && (found === earliest || (earliest < found && found <= Date.now()));
       const time = isSet ? found : Math.max(earliest, Date.now() + 1);
-      const stored = { ...Object.fromEntries(entries), set: time };
-      if (JSON.stringify(stored) !== JSON.stringify(this.times)) storage.kv.put(KEY, stored);
-      if (!isSet) await storage.setAlarm(time);
+      const remember = (set: number) => {
+        const stored = { ...Object.fromEntries(entries), set };
+        if (JSON.stringify(stored) !== JSON.stringify(this.times)) storage.kv.put(KEY, stored);
+      };
+      remember(time);
+      if (isSet) return;
+      await storage.setAlarm(time);
+      // An object's clock stands still while it works, so even this time may have passed.
+      remember((await storage.getAlarm?.()) ?? time);
     });
   }
 }

@@ -99,9 +99,9 @@ describe.each(Object.keys(RUNTIMES))("on %s", (runtime) => {
       await restart();
     }
     await soon(() => expect(names("moving")).toEqual(["email", "email", "email", "look_up"]));
-    await soon(() => expect(server.log).toContain('"stuck" stays interrupted'));
+    await soon(() => expect(server.log).toContain('"stuck" was resumed 2 times'));
     const stuck = threadOf("stuck");
-    expect([(await stuck.load()).status, names("stuck").length]).toEqual(["interrupted", 3]);
+    expect([(await stuck.load()).status, names("stuck").length]).toEqual(["failed", 3]);
     shop.holding.clear();
     expect((await stuck.resume()).status).toBe("done");
   });

@@ -1,8 +1,8 @@
 // A PDF as text, page by page, with its headings, the gaps between table cells, and what is filled in on a form.
 
 import { getDocumentProxy, getResolvedPDFJS } from "unpdf";
+import { loaded } from "../kernel/index.ts";
 import { marked } from "../plugins/files/places.ts";
-import { loaded } from "../plugins/on-demand.ts";
 import { pauser } from "../plugins/pauser.ts";
 import { figure, type Limits, noText, PASSWORD, tooLarge, unreadable } from "./limits.ts";
 import { checkStreams } from "./unpack.ts";

@@ -1,9 +1,16 @@
 // PDF, Word and Excel files as text, and a search of all files by passage. The libraries load at the first such file.
 
-import { checkOptions, demand, type Plugin, type SeleError, type Tool, toBase64 } from "../kernel/index.ts";
+import {
+  checkOptions,
+  demand,
+  loaded,
+  type Plugin,
+  type SeleError,
+  type Tool,
+  toBase64,
+} from "../kernel/index.ts";
 import { normalizePath } from "../plugins/files/paths.ts";
 import { type Section, sectionsOf } from "../plugins/files/places.ts";
-import { loaded } from "../plugins/on-demand.ts";
 import { object, simpleSchema, string } from "../plugins/simple-schema.ts";
 import { Cache } from "./cache.ts";
 import { type DocumentLimits, LIMITS, type Limits } from "./limits.ts";

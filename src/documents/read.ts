@@ -1,9 +1,8 @@
 // Tells what kind of document some bytes are, and loads the reader for that kind.
 
-import { messageOf, SeleError } from "../kernel/index.ts";
+import { loaded, messageOf, SeleError } from "../kernel/index.ts";
 import { formatOf, isImage } from "../plugins/files/formats.ts";
 import { checkSize } from "../plugins/files/text.ts";
-import { loaded } from "../plugins/on-demand.ts";
 import { type Limits, PASSWORD, unreadable } from "./limits.ts";
 
 /** Its first bytes tell a document. Its name only tells of one that has lost them. */

@@ -5,6 +5,7 @@ export { checkOptions, checkStrategy, demand } from "./base/checks.ts";
 export { type ErrorCode, messageOf, SeleError } from "./base/errors.ts";
 export { hash } from "./base/ids.ts";
 export { parseExactJson } from "./base/json.ts";
+export { loaded } from "./base/on-demand.ts";
 export type { Agent } from "./contracts/agent.ts";
 export type {
   ContextSize,

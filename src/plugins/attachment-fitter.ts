@@ -1,7 +1,6 @@
 // Looks for attachments before each model call. What is then done with them loads at the first one.
 
-import type { Message, ModelCall, Plugin } from "../kernel/index.ts";
-import { loaded } from "./on-demand.ts";
+import { loaded, type Message, type ModelCall, type Plugin } from "../kernel/index.ts";
 import { isFile, NOT_SENT } from "./uploads.ts";
 
 /** The `fitAttachments` of `files()` and of `compaction()`. */

@@ -1,7 +1,8 @@
 // Checks a value against another program's schema. The built-in engine can take years over a pattern, so RE2 runs them.
+
 import type { JsonSchema } from "../kernel/contracts/model.ts";
+import { loaded } from "../kernel/index.ts";
 import { isObject } from "../models/json.ts";
-import { loaded } from "../plugins/on-demand.ts";
 
 /** Gives nothing for a pattern that needs backtracking, which only its owner can then apply. */
 type Compile = (pattern: string) => ((text: string) => boolean) | undefined;

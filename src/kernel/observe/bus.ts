@@ -1,6 +1,5 @@
 // Passes events to listeners, none of which can disturb a run.
 
-import { EventEmitter } from "eventemitter3";
 import type { ThreadEvent } from "../contracts/events.ts";
 
 export type Listener = (event: never) => unknown;
@@ -16,18 +15,19 @@ export function notify<T>(listener: (value: T) => unknown, value: T): void {
 }
 
 export class Bus {
-  /** Made for the first listener, so that a bus without any costs nothing for each token. */
-  #emitter?: EventEmitter<Record<string, [ThreadEvent]>>;
+  /** A list is replaced and never changed, so that a listener may add or remove others while it is being called. */
+  readonly #listeners = new Map<string, { listener: Listener }[]>();
 
   on(type: string, listener: Listener): () => void {
-    const guarded = (event: ThreadEvent) => notify(listener, event as never);
-    this.#emitter ??= new EventEmitter();
-    this.#emitter.on(type, guarded);
-    return () => void this.#emitter?.off(type, guarded);
+    const entry = { listener };
+    const others = () => this.#listeners.get(type)?.filter((each) => each !== entry) ?? [];
+    this.#listeners.set(type, [...others(), entry]);
+    return () => void this.#listeners.set(type, others());
   }
 
   emit(event: ThreadEvent): void {
-    this.#emitter?.emit(event.type, event);
-    this.#emitter?.emit("*", event);
+    if (!this.#listeners.size) return;
+    for (const type of [event.type, "*"])
+      for (const { listener } of this.#listeners.get(type) ?? []) notify(listener, event as never);
   }
 }

@@ -2,11 +2,10 @@
 
 import { ignore } from "../base/async.ts";
 import { checkLabel, demandInput } from "../base/checks.ts";
-import { SeleError, threadBusy } from "../base/errors.ts";
+import { threadBusy } from "../base/errors.ts";
 import { randomId } from "../base/ids.ts";
-import { joinParts } from "../contracts/export-parts.ts";
+import { loaded } from "../base/on-demand.ts";
 import type { ForkOptions, Thread } from "../contracts/thread.ts";
-import { exportParts } from "../journal/copies.ts";
 import { deleteThread } from "../journal/deletion.ts";
 import { throwStoreError } from "../journal/format.ts";
 import type { Listener } from "../observe/bus.ts";
@@ -16,8 +15,10 @@ import { cancel, send, signal } from "../time/inbox.ts";
 import { claim } from "./claims.ts";
 import { abort, afterAbort, resume, run, steer } from "./commands.ts";
 import { filesOf, update } from "./edits.ts";
-import { fork, rewind } from "./past.ts";
 import type { Writer } from "./writer.ts";
+
+/** Call it inside a command, so that the wait keeps commands in order. */
+export const loadPast = () => loaded(import("./past.ts"));
 
 export function handleOf(writer: Writer, user: User): Thread {
   const { view, journal, address, lock } = writer;
@@ -31,19 +32,6 @@ export function handleOf(writer: Writer, user: User): Thread {
   const start: Thread["run"] = (input, options) =>
     view.held(run(writer, user, input, options), options?.signal);
   const load = () => writer.read(() => view.state);
-
-  async function forkTo(id: string, at?: number | string): Promise<Thread> {
-    const { history } = journal;
-    try {
-      const copy = writer.registry.open(id, user);
-      await fork(writer, writer.registry.writer({ ...address, threadId: id }), user, at);
-      return copy;
-    } catch (error) {
-      await lock.refresh();
-      if (history === journal.history) throwStoreError(error);
-      throw new SeleError("thread_not_found", "The thread was deleted while it was being forked.");
-    }
-  }
 
   async function remove(): Promise<void> {
     const jobs = [...writer.live.values()];
@@ -75,7 +63,7 @@ export function handleOf(writer: Writer, user: User): Thread {
     send: (input, options) => send(writer, user, input, options),
     signal: (name, data, options) => signal(writer, user, name, data, options),
     cancel: (id) => cancel(writer, user, id),
-    rewind: (seq) => writer.command(() => rewind(writer, user, seq)),
+    rewind: (seq) => writer.command(async () => (await loadPast()).rewind(writer, user, seq)),
     update: (changes) => update(writer, user, changes),
     claim: (id, options) => claim(writer, user, id, options),
     holdResults: (hold) => view.holdResults(hold),
@@ -90,15 +78,11 @@ export function handleOf(writer: Writer, user: User): Thread {
       return view.subscribe(listener);
     },
     load,
-    fork: ({ at, id = randomId() }: ForkOptions = {}) => writer.read(() => forkTo(id, at)),
-    export: () => writer.read(() => joinParts(exportParts(store, address)).catch(throwStoreError)),
+    fork: ({ at, id = randomId() }: ForkOptions = {}) =>
+      writer.read(async () => (await loadPast()).fork(writer, user, id, at)),
+    export: () => writer.read(async () => (await loadPast()).exportWhole(writer)),
     async *exportInParts() {
-      await writer.read(ignore);
-      try {
-        yield* exportParts(store, address);
-      } catch (error) {
-        throwStoreError(error);
-      }
+      yield* (await writer.read(loadPast)).exportInParts(writer);
     },
     delete: () => afterAbort(writer, remove),
   };

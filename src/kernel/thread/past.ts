@@ -1,18 +1,18 @@
-// Rewinding, forking and importing: the events that carry out what `fold/kept.ts` decides.
+// Rewinding, forking and moving: the events that carry out what `fold/kept.ts` decides. It is loaded on demand.
 
 import { demandInput } from "../base/checks.ts";
-import { threadBusy } from "../base/errors.ts";
+import { SeleError, threadBusy } from "../base/errors.ts";
 import { randomId } from "../base/ids.ts";
-import type { Parts } from "../contracts/export-parts.ts";
+import { joinParts, type Parts } from "../contracts/export-parts.ts";
 import { textOf, textPart } from "../contracts/parts.ts";
-import type { ThreadOptions } from "../contracts/thread.ts";
+import type { Thread, ThreadExport, ThreadOptions } from "../contracts/thread.ts";
 import { noteOn } from "../fold/facts.ts";
 import { type History, spareKey } from "../fold/history.ts";
 import { filesThatStay, firstDropped, isEffect, isSpending, takeBack } from "../fold/kept.ts";
 import { callsAround } from "../fold/paths.ts";
 import type { Entry, Recorded, StoredEvent } from "../fold/recorded.ts";
 import type { CallRecord, RunRecord } from "../fold/run-record.ts";
-import { openOriginal, storeCopy } from "../journal/copies.ts";
+import { exportParts, openOriginal, storeCopy } from "../journal/copies.ts";
 import { throwStoreError } from "../journal/format.ts";
 import { closeCall, errorResult, INTERRUPTED } from "../run/tool-output.ts";
 import { screen } from "../time/driver.ts";
@@ -53,6 +53,25 @@ export async function rewind(writer: Writer, user: ThreadOptions, seq: number): 
 /** `at` is the last event to keep, or the id of the last run to keep. */
 export async function fork(
   writer: Writer,
+  user: ThreadOptions,
+  id: string,
+  at?: number | string,
+): Promise<Thread> {
+  const { journal, registry, address, lock } = writer;
+  const { history } = journal;
+  try {
+    const copy = registry.open(id, user);
+    await copyUntil(writer, registry.writer({ ...address, threadId: id }), user, at);
+    return copy;
+  } catch (error) {
+    await lock.refresh();
+    if (history === journal.history) throwStoreError(error);
+    throw new SeleError("thread_not_found", "The thread was deleted while it was being forked.");
+  }
+}
+
+async function copyUntil(
+  writer: Writer,
   copy: Writer,
   user: ThreadOptions,
   at?: number | string,
@@ -76,6 +95,16 @@ export async function fork(
   const note = await screenNote(writer, user, noteOn(events, from, true));
   await store(copy, parts(), { type: "copy", by: "fork", note, keys: keys.length ? keys : undefined }, later);
 }
+
+export async function* exportInParts({ setup, address }: Writer): AsyncGenerator<ThreadExport> {
+  try {
+    yield* exportParts(setup.store, address);
+  } catch (error) {
+    throwStoreError(error);
+  }
+}
+
+export const exportWhole = (writer: Writer): Promise<ThreadExport> => joinParts(exportInParts(writer));
 
 export const importParts = (writer: Writer, parts: Parts): Promise<void> =>
   store(writer, parts, { type: "copy", by: "import" });

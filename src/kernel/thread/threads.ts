@@ -12,8 +12,7 @@ import { Bus } from "../observe/bus.ts";
 import type { Setup } from "../run/setup.ts";
 import type { User } from "../time/driver.ts";
 import { Scheduler } from "../time/scheduler.ts";
-import { handleOf } from "./handle.ts";
-import { importParts } from "./past.ts";
+import { handleOf, loadPast } from "./handle.ts";
 import { type Registry, Writer } from "./writer.ts";
 
 /** Past this many threads with open work, the contexts of the one that was used longest ago are let go. */
@@ -39,7 +38,7 @@ export class Threads implements Registry {
   async import(id: string, parts: Parts, options: ThreadOptions): Promise<Thread> {
     const thread = this.open(id, options);
     const writer = this.writer({ threadId: id, owner: options.owner });
-    await writer.command(() => importParts(writer, parts));
+    await writer.command(async () => (await loadPast()).importParts(writer, parts));
     return thread;
   }
 

@@ -1,7 +1,6 @@
 // The tool `run_code`: what the model is told of it, and its options. The rest is loaded at its first call.
 
-import { checkOptions, demand, type Tool, tool } from "../../kernel/index.ts";
-import { loaded } from "../on-demand.ts";
+import { checkOptions, demand, loaded, type Tool, tool } from "../../kernel/index.ts";
 import { object, simpleSchema, string } from "../simple-schema.ts";
 import type { CodeFunction } from "./requests.ts";
 import { CODE_TOOL, type CodeLimits } from "./sandbox/messages.ts";

@@ -1,6 +1,6 @@
 // Measuring requests.
 
-import type { Message, ModelHistory } from "../../kernel/index.ts";
+import type { Message, Model, ModelHistory } from "../../kernel/index.ts";
 import { countTokens } from "../tokens.ts";
 import { countMessage } from "../uploads.ts";
 
@@ -52,3 +52,7 @@ export class Meter {
     return ((this.#sums.at(-1) as number) - (this.#sums[index] as number)) * this.scale;
   }
 }
+
+/** The largest request that leaves room for a reply, and for our estimate being low. */
+export const ceilingOf = ({ contextWindow = Infinity }: Model): number =>
+  Math.min(contextWindow * 0.85, Math.max(contextWindow - 1024, contextWindow / 2));

@@ -4,23 +4,16 @@ import {
   type ContextSize,
   checkOptions,
   demand,
-  fileChange,
-  type Message,
+  loaded,
   type Model,
   type ModelCall,
   type ModelHistory,
-  messageOf,
   type Plugin,
-  type PluginEvent,
-  SeleError,
-  textOf,
 } from "../../kernel/index.ts";
 import { attachmentFitter } from "../attachment-fitter.ts";
-import { loaded } from "../on-demand.ts";
-import { clip, countTokens } from "../tokens.ts";
-import { UPLOADS, uploadAll } from "../uploads.ts";
 import { evict } from "./evict.ts";
-import { CREDIBLE, Meter } from "./meter.ts";
+import { CREDIBLE, ceilingOf, Meter } from "./meter.ts";
+import type { Settings } from "./shrink.ts";
 
 /** Sizes are in tokens, and shrink to fit the model's `contextWindow`. `Infinity` switches one off. */
 export interface CompactionOptions {
@@ -36,20 +29,6 @@ export interface CompactionOptions {
   prompt?: string;
 }
 
-const PROMPT =
-  "Summarise this conversation for its next assistant. List the facts briefly: exact names, numbers and file paths, the user's wishes, what was done and found, what remains.";
-const OPENING = "Earlier messages were summarised.";
-const HISTORY_DIR = "/conversation_history/";
-/** The most, and the least, that the task, the summary and the todos may each take after a compaction. */
-const MAX_SECTION = 8000;
-const MIN_SECTION = 80;
-/** The most that the skills which have been read may take together. */
-const MAX_SKILLS = 25_000;
-
-/** The largest request that leaves room for a reply, and for our estimate being low. */
-const ceilingOf = ({ contextWindow = Infinity }: Model): number =>
-  Math.min(contextWindow * 0.85, Math.max(contextWindow - 1024, contextWindow / 2));
-
 /**
  * Keeps requests inside the model's window. With `files()`, the model can read back all that is taken out.
  *
@@ -58,7 +37,7 @@ const ceilingOf = ({ contextWindow = Infinity }: Model): number =>
  */
 export function compaction(options: CompactionOptions = {}): Plugin {
   checkOptions("compaction", options, ["evictOver", "summarizeAt", "keepMessages", "model", "prompt"]);
-  const { evictOver, summarizeAt = 170_000, keepMessages = 6, prompt = PROMPT } = options;
+  const { evictOver, summarizeAt = 170_000, keepMessages = 6 } = options;
   for (const [name, count = 0] of Object.entries({ evictOver, summarizeAt, keepMessages }))
     demand(typeof count === "number" && count >= 0, `compaction.${name} must be a number, 0 or more.`);
   const meters = new WeakMap<ModelHistory, Meter>();
@@ -70,99 +49,13 @@ export function compaction(options: CompactionOptions = {}): Plugin {
     return meters.get(history) as Meter;
   }
 
-  /** The events that put a summary in place of the first so many messages. */
-  async function summary(call: ModelCall, dropped: number): Promise<PluginEvent[]> {
-    const { skillsIn, summarize, transcript } = await loaded(import("./summarize.ts"));
-    const { messages, task, todos, seq } = call.history;
-    const meter = meterOf(call.history);
-    const room = ceilingOf(call.model) - meter.preamble;
-    const model = options.model ?? call.model;
-    const older = messages.slice(0, dropped);
-    const started = Date.now();
-    const reply = await summarize(call, model, prompt, older, (ceilingOf(model) * 0.8) / meter.scale);
-
-    const path = `${HISTORY_DIR}${String(seq).padStart(6, "0")}.md`;
-    const free = (room - meter.from(dropped)) / meter.scale;
-    const first = textOf(older[0]?.content ?? []);
-    const skillTokens = Math.min(MAX_SKILLS, free / 2, summarizeAt / 2);
-    const skills = skillsIn(call, older, first.startsWith(OPENING) ? first : "", skillTokens);
-    const share = Math.max(MIN_SECTION, Math.min(MAX_SECTION, (free - countTokens(skills)) / 4));
-    const attached = await uploadAll(
-      call.stored,
-      older.flatMap(({ content }) => content),
-    );
-    const paths = new Set([...call.stored.index.keys(), ...attached.map((file) => file.path)]);
-    const sections = {
-      task: task && !messages.includes(task, dropped) ? textOf(task.content) : "",
-      summary: textOf(reply.content),
-      attachments: [...paths].filter((each) => each.startsWith(UPLOADS)).join("\n"),
-      todos: todos.map(({ task, status }) => `[${status}] ${task}`).join("\n"),
-    };
-    let text = `${OPENING} They are whole in ${path} and the files beside it.`;
-    for (const [name, body] of Object.entries(sections)) {
-      if (body) text += `\n<${name}>\n${clip(body, share)}\n</${name}>`;
-    }
-    return [
-      ...attached,
-      await fileChange(call.stored, path, transcript(older)),
-      {
-        type: "compaction",
-        text: text + skills,
-        dropped,
-        path,
-        model: reply.model ?? model.id,
-        duration: Date.now() - started,
-        usage: reply.usage,
-        cost: reply.cost,
-        request: reply.request,
-      },
-    ];
-  }
-
   function sizeOf({ history, model, preamble }: ModelCall): ContextSize {
     const limit = summarizeAt === Infinity ? undefined : Math.floor(Math.min(summarizeAt, ceilingOf(model)));
     return { tokens: meterOf(history).measure(history, preamble), limit };
   }
 
-  /** Summarises as much as it takes. It is `forced` when the provider has refused the request as too large. */
-  async function shrink(call: ModelCall, before: ContextSize, forced: boolean): Promise<ContextSize> {
-    const { history: conversation, model } = call;
-    const meter = meterOf(conversation);
-    const ceiling = ceilingOf(model);
-    let size = before;
-    const room = ceiling - meter.preamble;
-    const fits = forced ? Math.min(room, meter.from(0)) : room;
-    // Leave space to go on, and get under the threshold if the preamble alone is not over it.
-    const comfortable = Math.min(
-      fits / 2,
-      summarizeAt > meter.preamble ? summarizeAt - meter.preamble : Infinity,
-    );
-    const dropped = chooseCut(conversation.messages, meter, keepMessages, comfortable, fits * 0.85);
-    // One message is the task or the last summary, and gains nothing by being summarised unless it is too big.
-    if (room > 0 && (dropped > 1 || (dropped === 1 && (forced || size.tokens >= ceiling)))) {
-      try {
-        await call.store(...(await summary(call, dropped)));
-      } catch (error) {
-        const { code, rejected } = Object((error as SeleError).cause);
-        if (code !== "model_refused" && (!rejected || options.model)) throw error;
-        // The model will refuse this history as its summariser did, and that refusal can be repaired.
-        call.emit({
-          type: "warning",
-          code: "summary_refused",
-          message: messageOf((error as SeleError).cause),
-        });
-        return size;
-      }
-      size = sizeOf(call);
-    }
-    if (size.tokens > (model.contextWindow ?? Infinity)) {
-      throw new SeleError(
-        "context_overflow",
-        `A request of ${size.tokens} tokens does not fit ${model.id}. Shorten the system prompt, or leave out tools.`,
-      );
-    }
-    return size;
-  }
+  const settings: Settings = { ...options, summarizeAt, keepMessages, meterOf, sizeOf };
+  const load = () => loaded(import("./shrink.ts"));
 
   return {
     name: "compaction",
@@ -177,11 +70,12 @@ export function compaction(options: CompactionOptions = {}): Plugin {
     },
 
     fitAttachments: attachmentFitter(),
-    summarize: summary,
+    summarize: async (call, count) => (await load()).summary(settings, call, count),
 
     fit(call, overflowed) {
       const size = sizeOf(call);
-      return overflowed || size.tokens >= (size.limit ?? Infinity) ? shrink(call, size, overflowed) : size;
+      if (!overflowed && size.tokens < (size.limit ?? Infinity)) return size;
+      return load().then(({ shrink }) => shrink(settings, call, size, overflowed));
     },
 
     reply({ usage }, call) {
@@ -199,26 +93,4 @@ export function compaction(options: CompactionOptions = {}): Plugin {
       call.emit({ type: "warning", code: "messages_dropped", message });
     },
   };
-}
-
-/**
- * How many messages to summarise. The rest start on a whole step, and take at most `comfortable` tokens, except
- * that the latest step stays unless it is over `possible`.
- */
-function chooseCut(
-  messages: readonly Message[],
-  meter: Meter,
-  keep: number,
-  comfortable: number,
-  possible: number,
-) {
-  const splitsStep = (index: number) => messages[index]?.content[0]?.type === "tool-result";
-  let cut = Math.max(0, messages.length - keep);
-  if (splitsStep(cut)) cut--;
-  while (cut < messages.length) {
-    const next = splitsStep(cut + 1) ? cut + 2 : cut + 1;
-    if (meter.from(cut) <= (next < messages.length ? comfortable : possible)) break;
-    cut = next;
-  }
-  return cut;
 }

@@ -11,8 +11,6 @@ import {
 } from "../../kernel/index.ts";
 import { clip, countTokens } from "../tokens.ts";
 
-export { skillsIn } from "./skills.ts";
-
 const ATTEMPTS = 3;
 
 /** Messages as plain text, with each tool result cut to `resultTokens`. */

@@ -1,7 +1,6 @@
 // Searching text for a pattern, without ever stalling the page.
 
-import { messageOf } from "../../kernel/index.ts";
-import { loaded } from "../on-demand.ts";
+import { loaded, messageOf } from "../../kernel/index.ts";
 import { linesOf, plain } from "./text.ts";
 
 /** What the built-in engine and RE2 have in common. */

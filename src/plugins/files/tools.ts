@@ -1,7 +1,6 @@
 // The seven file tools.
 
-import type { SeleError, Tool, ToolContext } from "../../kernel/index.ts";
-import { loaded } from "../on-demand.ts";
+import { loaded, type SeleError, type Tool, type ToolContext } from "../../kernel/index.ts";
 import { boolean, object, type Simple, simpleSchema, string } from "../simple-schema.ts";
 import { nearest } from "./nearest.ts";
 import type { PageRange } from "./page.ts";

@@ -1,7 +1,6 @@
 // Plain JSON Schema, wherever the agent takes a schema.
 
-import type { Plugin } from "../../kernel/index.ts";
-import { loaded } from "../on-demand.ts";
+import { loaded, type Plugin } from "../../kernel/index.ts";
 
 let validator: typeof import("./validator.ts") | undefined;
 

@@ -1,7 +1,6 @@
 // Lets a thread go on when a server refuses its history, or a model answers in the wrong form.
 
-import type { Plugin } from "../../kernel/index.ts";
-import { loaded } from "../on-demand.ts";
+import { loaded, type Plugin } from "../../kernel/index.ts";
 import { mend, withoutRounding } from "./mend.ts";
 import { mayBeRepaired } from "./refusal.ts";
 import { askAgain, checkReply, NotAnAnswer } from "./replies.ts";

@@ -2,6 +2,7 @@
 
 import {
   type FilePart,
+  loaded,
   type ModelCall,
   type Part,
   type PluginEvent,
@@ -9,7 +10,6 @@ import {
   SeleError,
   textOf,
 } from "../../kernel/index.ts";
-import { loaded } from "../on-demand.ts";
 import { isFile, partsOf, UPLOADS, uploadAll } from "../uploads.ts";
 import { isReasoning, newestWords, REASONING, startAfresh, without, wordsIn } from "./edits.ts";
 import { isRefusal } from "./refusal.ts";

@@ -4,13 +4,13 @@
 import {
   demand,
   jsonSchemaOf,
+  loaded,
   type Plugin,
   type Tool,
   ToolError,
   type ToolSpec,
   tool,
 } from "../../kernel/index.ts";
-import { loaded } from "../on-demand.ts";
 import { object, simpleSchema, string } from "../simple-schema.ts";
 import { overview } from "./overview.ts";
 

@@ -9,7 +9,7 @@ const making = (name, input) => JSON.stringify({ name, input });
 const CASES = [
   ["validator", [making("pay", { amount: 1 })], "Payment 1."],
   ["search-tools", [making("grep", { pattern: "needle" })], "/a.txt:1: A needle."],
-  ["summarize", ["word ".repeat(2000), "word ".repeat(2500)], "Summarised."],
+  ["shrink", ["word ".repeat(2000), "word ".repeat(2500)], "Summarised."],
   ["repair", ["Poison.", "Refuse."], "Ok."],
 ] as const;
 

@@ -4,7 +4,7 @@ import { getDocumentProxy, getResolvedPDFJS } from "unpdf";
 import { loaded } from "../kernel/index.ts";
 import { marked } from "../plugins/files/places.ts";
 import { pauser } from "../plugins/pauser.ts";
-import { figure, type Limits, noText, PASSWORD, tooLarge, unreadable } from "./limits.ts";
+import { figure, type Limits, noText, PASSWORD, tooLarge, tooLargeUnpacked, unreadable } from "./limits.ts";
 import { checkStreams } from "./unpack.ts";
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
@@ -30,8 +30,13 @@ export async function readPdf(bytes: Uint8Array, { maxPages, maxUnpacked }: Limi
     if (pdf.numPages > maxPages) throw tooLarge(`${figure(maxPages)} pages`);
     const pause = pauser();
     const pages: Line[][] = [];
+    let length = 0;
     for (let number = 1; number <= pdf.numPages; number++) {
-      pages.push(await linesOn(pdf, number));
+      const lines = await linesOn(pdf, number);
+      pages.push(lines);
+      // Many pages may draw one stream.
+      for (const { text } of lines) length += text.length;
+      if (length > maxUnpacked) throw tooLargeUnpacked(maxUnpacked);
       await pause();
     }
     const body = bodyHeight(pages.flat());

@@ -1,11 +1,13 @@
 // A Word file as Markdown: headings, lists and tables, then its notes, comments, headers and footers.
 
-import { strFromU8, zipSync } from "fflate";
-import mammoth from "mammoth";
-import { type Limits, noText } from "./limits.ts";
+import { strFromU8 } from "fflate";
+// Only its reader is wanted. Its public functions go on to make HTML, and fail on Deno, which has no `__proto__`.
+// @ts-expect-error: the reader has no types.
+import reader from "mammoth/lib/docx/docx-reader.js";
+import { figure, type Limits, noText, tooLarge } from "./limits.ts";
 import { unzip } from "./unpack.ts";
 
-/** What is used of mammoth's tree, for which it has no types. */
+/** What is used of mammoth's tree. */
 interface Element {
   type: string;
   children?: Element[];
@@ -27,18 +29,20 @@ interface Tree extends Element {
 
 /** Word allows no more columns. */
 const MAX_COLUMNS = 63;
+/** Each tag takes far more memory than its bytes, so a file may have one for every so many bytes of the limit. */
+const BYTES_PER_TAG = 100;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
 
 export async function readWord(bytes: Uint8Array, { maxUnpacked }: Limits): Promise<string> {
   const parts = unzip(bytes, maxUnpacked / 4);
-  const zip = zipSync(parts, { level: 0 });
-  let tree!: Tree;
-  // Its build for Node takes the one name, and that for browsers the other. Only its tree is wanted, and not its HTML.
-  await mammoth.convertToHtml({ buffer: zip, arrayBuffer: zip } as never, {
-    transformDocument(document: Tree) {
-      tree = document;
-      return { ...document, children: [], comments: [] };
-    },
+  const maxTags = Math.floor(maxUnpacked / BYTES_PER_TAG);
+  let tags = 0;
+  for (const part of Object.values(parts))
+    for (let at = part.indexOf(0x3c); at >= 0; at = part.indexOf(0x3c, at + 1))
+      if (++tags > maxTags) throw tooLarge(`${figure(maxTags)} XML tags`);
+  const { value: tree }: { value: Tree } = await reader.read({
+    exists: (name: string) => Object.hasOwn(parts, name),
+    read: async (name: string) => strFromU8(parts[name] as Uint8Array),
   });
 
   const notes: Element[] = [];

@@ -1,4 +1,4 @@
-// npm run bench [-- size | durable | compare | own | long | edge | code | sql]
+// npm run bench [-- size | durable | compare | own | long | edge | code | documents | sql]
 import { cpus } from "node:os";
 
 const PARTS = {
@@ -9,6 +9,7 @@ const PARTS = {
   long: async () => (await import("./long.mjs")).long(),
   edge: () => import("./edge.mjs"),
   code: async () => (await import("./code.mjs")).code(),
+  documents: async () => (await import("./documents.mjs")).documents(),
   sql: async () => (await import("./sql.mjs")).sql(),
 };
 

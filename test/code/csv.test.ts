@@ -137,6 +137,7 @@ describe("numbers", () => {
     const { column, notes } = await parse("Betrag\r\n1,5\r\n2\r\n3,75\r\n");
     expect(column("Betrag")).toEqual(["1.5", "2", "3.75"]);
     expect(notes).toContain("no separator");
+    expect((await parse("1,5\n2,25")).notes).toContain("If it is part of the numbers");
   });
 
   test("dates that Date would misread are pointed out", async () => {
@@ -224,6 +225,7 @@ describe("rows that are not data", () => {
 
   test.each([
     ["a,120.50\nb,80.25\nc,14\nGesamt,214.75", 3],
+    ["a,10\nb,20\nc,40\nJumlah,70\n\nPrinted,2025-03-01", 3],
     ["a,10\nb,20\nΣ a,30\nc,5\nd,7\nΣ b,12\nΣ,42", 4],
   ])("totals that are shaped like the other rows are known by their values: %j", async (body, count) => {
     expect((await parse(`name,amount\n${body}`)).rows).toHaveLength(count);
@@ -240,6 +242,12 @@ describe("rows that are not data", () => {
     ["a,19.99\nb,19.99\nc,39.98\nd,5", "may be a total"],
     ["a,1\nb,n/a\nc,5\nd,7", 'unlike the other rows: row 3 ["b","n/a"]'],
     ["a,n/a\nb,n/a\nc,5\nd,7", "unlike the other rows"],
+    [
+      "a,100\nb,250\nSumma,350\nPage 1 of 1\nPrinted,2025-03-01",
+      "may be a total of other rows. Leave it out of a sum if it is: row 4",
+    ],
+    ["a,5\nb,9\nc,7\n\nRows,3", 'unlike the other rows: row 6 ["Rows","3"]'],
+    ["a,5\nb,9\nExported by the shop", "unlike the other rows: row 4"],
     ["a,1\nb,2\nc,3", ""],
     ["a,5\nb,5\nc,10\nd,7", ""],
     ["a,5\n\nb,6\nc,7", ""],

@@ -237,6 +237,7 @@ describe("a file that cannot be read is refused by its cause", () => {
     ["long.pdf", pdf(Array(4).fill("a")), /limit of 3 pages/],
     ["packed.pdf", pdf([blanks]), /limit of 2 MB unpacked/],
     ["packed.docx", zip({ "word/document.xml": blanks }), /MB unpacked/],
+    ["dense.docx", docx(["<w:p/>".repeat(30_000)]), /XML tags/],
     ["lying.xlsx", lying(zip({ "xl/workbook.xml": blanks })), /limit of 2 MB unpacked/],
     [
       "far.xlsx",

@@ -74,7 +74,11 @@ const apps = {
   ],
   "the chat on a Worker": [...TEMPLATE, ...chat],
   "the analyst": filesIn("recipes/data-analyst"),
-  "the other recipes": [...filesIn("recipes/handoff"), ...filesIn("recipes/own-model")],
+  "the other recipes": [
+    ...filesIn("recipes/handoff"),
+    ...filesIn("recipes/own-model"),
+    ...filesIn("recipes/extract-fields"),
+  ],
 };
 
 test.each(Object.entries(apps))("%s: the code type-checks, with no cast", (name, files) => {

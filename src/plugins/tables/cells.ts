@@ -21,6 +21,7 @@ const DATE =
 
 export function kindOf(cell = ""): Kind {
   if (!cell) return "empty";
+  if (/^-?\d+(\.\d+)?$/.test(cell)) return "number";
   if (!/[\p{Nd}@]/u.test(cell)) return "word";
   if (DATE.test(cell)) return "date";
   return readNumber(cell) ? "number" : "code";
@@ -52,9 +53,9 @@ export function columnKinds(rows: Row[]): Kind[] {
   });
 }
 
-/** The row's cells that are text, in columns of numbers or dates. */
+/** The row's cells that are of another kind, in columns of numbers or dates. */
 export const clashes = ({ cells }: Row, kinds: Kind[]): string[] =>
-  cells.filter((cell, column) => cell && isValue(kinds[column]) && !isValue(kindOf(cell)));
+  cells.filter((cell, column) => cell && isValue(kinds[column]) && kindOf(cell) !== kinds[column]);
 
 export const hasValue = ({ cells }: Row): boolean => cells.some((cell) => isValue(kindOf(cell)));
 

@@ -155,7 +155,7 @@ export function findFooter(rows: Row[]): number {
     const startsOddly = odd === row.cells.find(Boolean) || !/[\p{L}\p{N}]/u.test(row.cells.join(""));
     if (
       (isShort && (row.afterGap || startsOddly)) ||
-      (odd && (row.afterGap || isRemark(row)) && !hasValue(row))
+      (odd && (row.afterGap || isRemark(row)) && (filled(row) <= 2 || !hasValue(row)))
     )
       start = at;
     else if (!isShort && !isRemark(row)) break;

@@ -51,18 +51,20 @@ export function readNumber(cell: string): Reading | undefined {
   return reading["."] || reading[","] ? reading : undefined;
 }
 
-/** How a column of numbers is written: with one decimal mark, or in a way that leaves a doubt. */
-export type Form = { mark: DecimalMark } | { doubt: string } | "ids";
+/** How a column of numbers is written: with one decimal mark, in a way that leaves a doubt, or in one that needs no change. */
+export type Form = { mark: DecimalMark } | { doubt: string } | "as it is";
 
 /** `cells` are those of a column that are not empty. `mark` is the decimal mark, if the script has named it. */
 export function formOf(cells: string[], mark?: DecimalMark): Form {
+  if (cells.every((cell) => /^-?\d+(\.\d\d?)?$/.test(cell))) return "as it is";
   const readings = cells.map(readNumber);
   const example = (test: (reading: Reading | undefined, cell: string) => unknown) => {
     const found = cells.find((cell, index) => test(readings[index], cell));
     return found && JSON.stringify(found);
   };
   const marked = example((reading, cell) => reading && /[.,]\d/.test(cell));
-  if (!marked && example((_, cell) => /^(0\d|\+\d+ )/.test(cell))) return "ids";
+  const id = example((_, cell) => /^(0\d[^.,]*|\+\d+ [^.,]*)$/.test(cell));
+  if (id) return marked ? { doubt: `${id} looks like an id, and ${marked} like an amount` } : "as it is";
 
   const misfit = example((reading, cell) => !reading && /^\d[\d.,' ]*$/.test(cell));
   if (misfit) return { doubt: `${misfit} is not a number in any form` };

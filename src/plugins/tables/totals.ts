@@ -12,11 +12,12 @@ export interface Totals {
 
 /** The sums of some rows, by column. */
 class Sum {
+  /** Of the rows that added anything. */
   count = 0;
   readonly columns: number[] = [];
 
   add(amounts: number[]): void {
-    this.count++;
+    if (amounts.some(Boolean)) this.count++;
     for (const [column, amount] of amounts.entries())
       this.columns[column] = (this.columns[column] ?? 0) + (amount || 0);
   }
@@ -60,7 +61,8 @@ export function findTotals(rows: Row[], kinds: Kind[]): Totals {
   );
   const looksDifferent = (row: Row) =>
     clashes(row, kinds).length > 0 || usuallyFilled.some((column) => !row.cells[column]);
-  const hasLabel = ({ cells }: Row) => cells.some((cell) => ["word", "code"].includes(kindOf(cell)));
+  const labelOf = ({ cells }: Row) => cells.find((cell) => ["word", "code"].includes(kindOf(cell)));
+  const hasOwnLabel = (row: Row) => !sample.some((other) => other !== row && labelOf(other) === labelOf(row));
   const hasDate = ({ cells }: Row) => cells.some((cell) => kindOf(cell) === "date");
 
   const found: { row: Row; isCertain: boolean; isPossible: boolean }[] = [];
@@ -70,10 +72,15 @@ export function findTotals(rows: Row[], kinds: Kind[]): Totals {
     if (!sum) return;
     const digits = sum.explains(amounts);
     const isDifferent = looksDifferent(row);
-    if (!isDifferent && (!hasLabel(row) || (sum.count < 2 && rows.length > 2))) return;
+    const fewest = labelOf(row) ? Math.min(2, rows.length - 1) : 3;
+    if (!isDifferent && sum.count < fewest) return;
     const isCertain = isDifferent
       ? sum.count > 1 && (digits >= LONG || (!hasDate(row) && (isAtEnd || digits > 1)))
-      : isAtEnd && sum.count > 2 && digits >= LONG && !hasDate(row);
+      : isAtEnd &&
+        sum.count > 2 &&
+        !hasDate(row) &&
+        Boolean(labelOf(row)) &&
+        (digits >= LONG || hasOwnLabel(row));
     found.push({ row, isCertain, isPossible: isAtEnd || isDifferent || digits >= LONG });
     return { isCertain };
   }
@@ -81,9 +88,13 @@ export function findTotals(rows: Row[], kinds: Kind[]): Totals {
   // A row may add up all the rows above, those since the last total, or the totals above.
   const [all, totals, belowFirst] = [new Sum(), new Sum(), new Sum()];
   let [sinceCertain, sinceAny] = [new Sum(), new Sum()];
-  for (const row of summed.length ? rows : []) {
-    const amounts = amountsOf(row);
-    const total = judge(row, amounts, [all, sinceCertain, sinceAny, totals], row === rows.at(-1));
+  const allAmounts = summed.length ? rows.map(amountsOf) : [];
+  // What follows the last amounts is a footer, and so may be what follows an empty row.
+  const end = allAmounts.findLastIndex((amounts) => !amounts.every(Number.isNaN));
+  for (const [index, amounts] of allAmounts.entries()) {
+    const row = rows[index] as Row;
+    const isAtEnd = index === end || Boolean(rows[index + 1]?.afterGap);
+    const total = judge(row, amounts, [all, sinceCertain, sinceAny, totals], isAtEnd);
     if (total) {
       totals.add(amounts);
       sinceAny = new Sum();
@@ -97,7 +108,7 @@ export function findTotals(rows: Row[], kinds: Kind[]): Totals {
     judge(rows[0] as Row, amountsOf(rows[0] as Row), [belowFirst], true);
 
   // Sums of one shape that part the table into groups, right down to its last row, vouch for each other.
-  const last = rows.at(-1) as Row;
+  const last = rows[end] as Row;
   const isLikeLast = (row: Row) => !hasDate(row) && looksDifferent(row) === looksDifferent(last);
   const groups = found.filter(({ row }) => isLikeLast(row));
   if (groups.length > 1 && groups.at(-1)?.row === last) {

@@ -1,16 +1,6 @@
 // The values in a table's rows: numbers in plain form, no totals, and a note on what looks unlike the rest.
 
-import {
-  clashes,
-  columnKinds,
-  describe,
-  filled,
-  isValue,
-  type Kind,
-  kindOf,
-  type Row,
-  SAMPLE,
-} from "./cells.ts";
+import { clashes, columnKinds, describe, filled, isValue, type Kind, type Row, SAMPLE } from "./cells.ts";
 import { type DecimalMark, formOf, readNumber } from "./numbers.ts";
 import { findTotals } from "./totals.ts";
 
@@ -38,7 +28,7 @@ export function plainValues(
     // In a sheet, a cell such as 1.234 is a true number, whatever the cells of text beside it look like.
     const hasFraction = hasTypes && cells.some((cell) => cell.includes(".") && String(Number(cell)) === cell);
     const form = formOf(hasFraction ? [...cells, "0.5"] : cells, decimal);
-    if (form === "ids") continue;
+    if (form === "as it is") continue;
     if ("doubt" in form)
       doubts.push(
         `left ${JSON.stringify(name)} as it is written, so Number() may misread it: ${form.doubt}.`,
@@ -78,22 +68,21 @@ export function withoutTotals(all: Row[], notes: string[]): Row[] {
   return rows;
 }
 
-/** Rows with text where the others have values, and those that are nearly empty or that stand apart. */
+/** Rows with text where the others have values, those that are nearly empty, and those that stand apart. */
 function unlikeRows(rows: Row[], kinds: Kind[]): Row[] {
   const hasValues = kinds.some(isValue);
-  const others = rows.slice(0, -1).slice(0, SAMPLE);
+  const above = rows.slice(0, -1).slice(0, SAMPLE);
   const lacksUsualCell = (row: Row) =>
-    kinds.some(
-      (_, column) => !row.cells[column] && others.length > 1 && others.every(({ cells }) => cells[column]),
-    );
+    above.length > 1 &&
+    kinds.some((_, column) => !row.cells[column] && above.every(({ cells }) => cells[column]));
+  /** A few rows below a gap may be a footer. In a table of words alone, a gap is all that marks another table. */
+  const standsApart = (index: number) => !hasValues || rows.length - index < Math.min(index, 4);
   return rows.filter(
     (row, index) =>
       clashes(row, kinds).length > 0 ||
-      (index > 0 && row.afterGap && !hasValues) ||
+      (index > 0 && row.afterGap && standsApart(index)) ||
       (filled(row) === 1 && kinds.length > 2) ||
-      (index === rows.length - 1 &&
-        lacksUsualCell(row) &&
-        row.cells.some((cell) => kindOf(cell) === "number")),
+      (index === rows.length - 1 && lacksUsualCell(row)),
   );
 }
 

@@ -30,6 +30,12 @@ export function readCsv(text: string, options: CsvOptions, maxMemory: number): T
   const separator = options.separator ?? named ?? (isOneColumn ? "\t" : findSeparator(lines));
   if (separator.length !== 1) throw new Error("the separator must be one character.");
   const table = findTable(split(body, separator, maxMemory), options);
+  const mayBeOneColumn =
+    !options.separator && table.header.length > 1 && lines.every((line) => readNumber(line.trim()));
+  if (mayBeOneColumn)
+    table.notes.push(
+      'took the comma for the separator. If it is part of the numbers, pass { separator: ";" }.',
+    );
   if (isOneColumn) table.notes.unshift("found no separator, and took the commas for a part of the numbers.");
   return table;
 }

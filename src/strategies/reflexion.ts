@@ -110,7 +110,12 @@ export function reflexion(options: ReflexionOptions = {}): Strategy {
       return { passed: false, score: 0, feedback: setback(error) };
     }
     const verdict = await scope.branch("reflexion-evaluator", (own) =>
-      callback(own, "evaluate", async (context) => toOutcome(await evaluate(answer, context))),
+      callback(
+        own,
+        "evaluate",
+        async (context) => toOutcome(await evaluate(answer, context)),
+        !options.evaluate,
+      ),
     );
     return { ...verdict, answer };
   }

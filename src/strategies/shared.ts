@@ -15,11 +15,15 @@ export interface CallbackContext extends StepContext {
   scope: Scope;
 }
 
-/** Calls a user's function as a step, so that a resume does not call it again. */
+/** The work of a step. `replay` runs only work that `takesOnlySteps`, since any other may have an effect. */
+export type StepWork<T = unknown> = ((context: StepContext) => T | Promise<T>) & { takesOnlySteps?: boolean };
+
+/** Calls a user's function, or else the strategy's default for it, as a step, so that a resume does not call it again. */
 export function callback<T>(
   scope: Scope,
   name: string,
   work: (context: CallbackContext) => Promise<T>,
+  isDefault: boolean,
 ): Promise<T> {
   // A step's changes to files are stored when it ends. These are steps of their own, so that a tool sees them at once.
   const changes: Pick<Workspace, "write" | "update" | "delete"> = {
@@ -27,7 +31,9 @@ export function callback<T>(
     update: (path, change) => scope.step("update", ({ files }) => files.update(path, change)),
     delete: (path) => scope.step("delete", ({ files }) => files.delete(path)),
   };
-  return scope.step(name, (context) => work({ ...context, files: { ...context.files, ...changes }, scope }));
+  const step: StepWork<T> = (context) => work({ ...context, files: { ...context.files, ...changes }, scope });
+  step.takesOnlySteps = isDefault;
+  return scope.step(name, step);
 }
 
 const SETBACKS: ErrorCode[] = ["invalid_output", "output_truncated", "context_overflow", "model_repeating"];

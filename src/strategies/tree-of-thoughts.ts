@@ -81,8 +81,11 @@ export function treeOfThoughts(options: TreeOfThoughtsOptions = {}): Strategy {
 
   async function expand(scope: Scope, parents: Candidate[]): Promise<Omit<Candidate, "score">[]> {
     const childrenOf = async ({ id, path }: Candidate, own: Scope) => {
-      const thoughts = await callback(own, "propose", async (context) =>
-        asThoughts(await propose(path, context)),
+      const thoughts = await callback(
+        own,
+        "propose",
+        async (context) => asThoughts(await propose(path, context)),
+        !options.propose,
       );
       return thoughts.map((thought, index) => ({
         id: id ? `${id}.${index + 1}` : `${index + 1}`,
@@ -101,7 +104,7 @@ export function treeOfThoughts(options: TreeOfThoughtsOptions = {}): Strategy {
       async ({ path }, own, index) =>
         keys.indexOf(keys[index] as string) < index
           ? undefined
-          : callback(own, "score", async (context) => asScore(await score(path, context))),
+          : callback(own, "score", async (context) => asScore(await score(path, context)), !options.score),
       { concurrency },
     );
     const lowest = Math.min(...scores.map((each) => each ?? 0));

@@ -3,6 +3,7 @@
 import { ignore, later, race } from "../kernel/base/async.ts";
 import { isBusy, messageOf, type SeleError } from "../kernel/base/errors.ts";
 import { randomId } from "../kernel/base/ids.ts";
+import { toJson } from "../kernel/base/json.ts";
 import { ToolError } from "../kernel/contracts/outcome.ts";
 import type { Claim, Decision } from "../kernel/contracts/result.ts";
 import type { Thread } from "../kernel/contracts/thread.ts";
@@ -86,7 +87,7 @@ async function outcomeOf(
   const stopTimer = timeout ? later(timeout, () => stop.abort(reason)) : ignore;
   try {
     over.throwIfAborted();
-    return { id, action: "answer", value: await race(handler(input, { signal, idempotencyKey }), signal) };
+    return answerWith(id, name, await race(handler(input, { signal, idempotencyKey }), signal));
   } catch (thrown) {
     const error = signal.aborted ? signal.reason : thrown;
     const outcome = error instanceof ToolError ? error.outcome : undefined;
@@ -96,6 +97,21 @@ async function outcomeOf(
     over.removeEventListener("abort", onOver);
   }
 }
+
+function answerWith(id: string, name: string, value: unknown): Decision {
+  try {
+    const json = toJson(value);
+    return { id, action: "answer", value: json && JSON.parse(json) };
+  } catch (error) {
+    return unshown(id, name, error);
+  }
+}
+
+const unshown = (id: string, name: string, error: unknown): Decision => ({
+  id,
+  action: "fail",
+  reason: `${name} ran and succeeded, so do not repeat it. Its result cannot be shown: ${messageOf(error)}`,
+});
 
 /** Resolves once the decision is stored, which is before the run that it resumes has ended. */
 async function deliver(thread: Thread, given: Decision, name: string, over: AbortSignal): Promise<void> {
@@ -118,10 +134,7 @@ async function deliver(thread: Thread, given: Decision, name: string, over: Abor
         await sleep(Math.min(10 * 2 ** failures, isBusy(error) ? 500 : 5000));
       else if (decision !== given) return;
       else if (given.action === "fail") decision = { ...given, reason: `${name} failed.` };
-      else {
-        const reason = `${name} ran and succeeded, so do not repeat it. Its result cannot be shown: ${messageOf(error)}`;
-        decision = { id, action: "fail", reason };
-      }
+      else decision = unshown(id, name, error);
     }
   }
 }

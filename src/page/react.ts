@@ -90,14 +90,20 @@ export function useThread<Output = unknown, Tools extends Tool = Tool>(
     .join();
   useEffect(() => {
     if (!served) return undefined;
+    // A call that was claimed just before the thread changed must not get the next thread's handlers.
+    let own = latest;
     const handlerFor =
       (name: string): Handler =>
       (input, call) =>
-        (latest.current.tools as Record<string, Handler>)[name]?.(input, call);
-    return serveTools(
+        (own.current.tools as Record<string, Handler>)[name]?.(input, call);
+    const stop = serveTools(
       thread as Thread,
       Object.fromEntries(served.split(",").map((name) => [name, handlerFor(name)])),
     );
+    return () => {
+      own = { ...latest };
+      stop();
+    };
   }, [thread, served]);
 
   const actions = useMemo(() => {

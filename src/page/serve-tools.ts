@@ -31,6 +31,7 @@ export type PageTools<Tools extends Tool = Tool> = {
 /** How long a tab that is not in front waits, in milliseconds, so that the one which the user sees gets the call. */
 const DEFERENCE = 300;
 const RETRY_DELAY = 1000;
+const MAX_RETRY_DELAY = 30_000;
 
 /**
  * Runs a thread's calls of tools that were declared without `run`, until the function that it returns is called.
@@ -55,24 +56,24 @@ export function serveTools<Tools extends Tool = Tool>(
   const isOurs = ({ needs, name }: Pending) =>
     needs === "answer" && Object.hasOwn(handlers, name) && Boolean(handlers[name]);
 
-  async function serve(item: Pending): Promise<void> {
-    const { id, name } = item;
+  async function serve({ id, name }: Pending): Promise<void> {
     if (globalThis.document?.hasFocus?.() === false) await sleep(DEFERENCE);
-    if (stopped.signal.aborted) return;
-    try {
-      await runCall(thread, id, name, (input, call) => handlers[name]?.(input, call));
-    } catch (error) {
-      if ((error as SeleError).code === "forbidden") return;
-      await sleep(RETRY_DELAY);
-      await serve(item);
+    for (let failures = 0; !stopped.signal.aborted; failures++) {
+      try {
+        return await runCall(thread, id, name, (input, call) => handlers[name]?.(input, call));
+      } catch (error) {
+        if ((error as SeleError).code === "forbidden") return;
+        await sleep(Math.min(RETRY_DELAY * 2 ** failures, MAX_RETRY_DELAY));
+      }
     }
   }
 
-  let seen: ThreadState["pending"] | undefined;
+  let seen: ThreadState | undefined;
   function look(again = false): void {
-    const { pending } = thread.state;
-    if (stopped.signal.aborted || (pending === seen && !again)) return;
-    seen = pending;
+    const { pending, asleep } = thread.state;
+    const isNew = again || pending !== seen?.pending || asleep !== seen.asleep;
+    if (stopped.signal.aborted || !isNew) return;
+    seen = thread.state;
     for (const item of pending.filter(isOurs)) {
       const { id, claimedBy } = item;
       const key = claimedBy ?? id;

@@ -354,6 +354,20 @@ describe("interrupts", () => {
     expect(sent).toEqual([]);
   });
 
+  test("a question with a rule is approved and then answered, and a repeated approval is no answer", async () => {
+    const script = [calls(call("ask_user", { question: "Who?" })), "Done."];
+    const { say, run, client, model } = await serve(script, {
+      tools: [askUser],
+      interruptOn: { ask_user: true },
+    });
+    const resume = [resolve((await say("Go.")).outcome.interrupts[0])];
+    const { interrupts } = (await run({ resume })).outcome;
+    expect(interrupts).toMatchObject([{ reason: "input_required", message: "Who?" }]);
+    expect((await client().run({ resume })).outcome).toEqual({ type: "interrupt", interrupts });
+    await run({ resume: [resolve(interrupts[0], "Ada.")] });
+    expect(lastResults(model)).toMatchObject([{ text: "Ada." }]);
+  });
+
   test("cancelling with a new message starts anew, once", async () => {
     const { say, run, model } = await serve([calls(call("send")), "Dropped."], guarded());
     const { interrupts } = (await say("Go.")).outcome;

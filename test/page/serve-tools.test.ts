@@ -161,6 +161,12 @@ describe.each(PLACES)("on a %s thread", (place) => {
   });
 });
 
+test("a result is put in JSON as any tool's is", async () => {
+  const thread = setUp("remote").tab().thread("t");
+  serve(thread, ({ id }) => (id === "a" ? new Map([["ids", new Set([1n])]]) : undefined));
+  expect((await thread.run("move a b")).text).toBe('{"ids":["1"]} (no output)');
+});
+
 test("a script makes such calls", async () => {
   const code =
     'const said = []; for (const id of ["a", "b"]) said.push(await tools.move({ id })); said.join(" ")';

@@ -6,6 +6,7 @@ import { serveTools } from "sele/page";
 import { chatTransport, hasDecisions, uiMessages } from "sele/use-chat";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { call, calls, gate, lastResults, never, simple } from "../support/kit.ts";
+import { seeded } from "../support/seeded.ts";
 import { moveCard, setUp } from "./kit.ts";
 
 const brief = ({ type, text, state, output, errorText, mediaType }) =>
@@ -20,7 +21,7 @@ const linesOf = (messages) =>
         .map(brief)
         .join(" | ")}`,
   );
-const eventually = (check) => vi.waitFor(check, 20_000);
+const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interval: 10 });
 const moving = (done = []) => moveCard({ run: ({ id }) => done.push(id) && `Moved ${id}.` });
 
 describe.each([
@@ -323,6 +324,67 @@ describe.each([
     await again;
     expect(lines()).toEqual(["user: Go.", version === 7 ? "assistant: Right." : "assistant: Wrong | Right."]);
   });
+
+  test.each([1, 8])(
+    "a random conversation shows what a reload would, and repeats no call: seed %i",
+    async (seed) => {
+      const random = seeded(seed * 10 + version);
+      const pick = (...list) => list[random(list.length)];
+      let serial = 0;
+      const anyCall = () => {
+        const name = pick("move", "move", "page", "own", "own", "task");
+        return call(name, name === "task" ? { description: "Help." } : { id: `${name}${++serial}` });
+      };
+      const script = () => ({
+        reasoning: pick(undefined, "Let me see."),
+        ...(random(100) < 55
+          ? { text: `Answer ${++serial}.` }
+          : { text: pick(undefined, "So."), ...calls(...pick([1], [1, 2]).map(anyCall)) }),
+      });
+      const ran = [];
+      const run = ({ id }) => ran.push(id) && { id };
+      const tools = [moveCard({ run, sequential: true }), simple("page"), simple("own")];
+      const asks = ({ id }) => id.at(-1) % 2 === 0;
+      const { tab } = setUp(place, { script, tools, interruptOn: { move: asks, page: asks, own: asks } });
+      let page: Awaited<ReturnType<typeof load>>;
+      let stop = () => {};
+      async function reload() {
+        stop();
+        const onToolCall = ({ toolCall: { toolCallId, input } }) =>
+          void page.chat.addToolOutput({ tool: "own", toolCallId, output: run(input) });
+        page = await load(tab(), { onToolCall });
+        stop = serveTools(page.thread, { page: run });
+        await page.chat.resumeStream();
+      }
+      onTestFinished(() => stop());
+      const isAsked = () => page.chat.lastMessage.parts.some(({ state }) => state === "approval-requested");
+
+      /** Waits until only a person can take it further. */
+      const settle = () =>
+        eventually(() => {
+          const { chat, thread } = page;
+          const isOver = ["done", "stopped"].includes(thread.state.status);
+          expect([chat.error, chat.status, hasDecisions(chat), isOver || isAsked()]).toEqual([
+            undefined,
+            "ready",
+            false,
+            true,
+          ]);
+        });
+
+      await reload();
+      for (let turn = 0; turn < 5; turn++) {
+        await (turn && !random(4) ? page.chat.regenerate() : page.say("Go."));
+        for (await settle(); isAsked(); await settle()) {
+          const hasUnsent = page.chat.lastMessage.parts.some((part) => part.output && !part.providerExecuted);
+          if (!hasUnsent && !random(3)) await reload();
+          await page.decide(random(10) < 7);
+        }
+        await page.shows(...page.lines());
+      }
+      expect([...new Set(ran)]).toEqual(ran);
+    },
+  );
 
   test("a message does not cancel what waits for staff, and an output is no approval", async () => {
     const done = [];

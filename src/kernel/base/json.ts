@@ -71,3 +71,13 @@ function copyObject(value: object, depth: number): unknown {
   }
   return object;
 }
+
+/** As `JSON.stringify`, but it also writes what that refuses or empties: a BigInt, a Map, a Set, an Error. */
+export const toJson = (value: unknown): string | undefined =>
+  JSON.stringify(value, (_, item: unknown) => {
+    if (typeof item === "bigint") return String(item);
+    if (item instanceof Error) return { ...item, name: item.name, message: item.message };
+    if (item instanceof Map && [...item.keys()].every((key) => typeof key === "string"))
+      return Object.fromEntries(item);
+    return item instanceof Map || item instanceof Set ? [...item] : item;
+  });

@@ -2,7 +2,7 @@
 
 import { demandInput } from "../base/checks.ts";
 import { messageOf } from "../base/errors.ts";
-import { jsonForm } from "../base/json.ts";
+import { jsonForm, toJson } from "../base/json.ts";
 import { hasItsFields } from "../contracts/event-fields.ts";
 import type { StrategyEvent } from "../contracts/events.ts";
 import type { FilePart, TextPart } from "../contracts/model.ts";
@@ -80,16 +80,6 @@ export function valueResult(id: string, value: unknown): ResultEntry {
 /** Data that merely resembles a part has other keys too, which would be lost. */
 const isPart = (part: TextPart | FilePart): boolean =>
   (part?.type === "file" || (part?.type === "text" && Object.keys(part).length === 2)) && isWhole(part);
-
-/** As `JSON.stringify`, but it also writes what that refuses or empties: a BigInt, a Map, a Set, an Error. */
-const toJson = (value: unknown): string | undefined =>
-  JSON.stringify(value, (_, item: unknown) => {
-    if (typeof item === "bigint") return String(item);
-    if (item instanceof Error) return { ...item, name: item.name, message: item.message };
-    if (item instanceof Map && [...item.keys()].every((key) => typeof key === "string"))
-      return Object.fromEntries(item);
-    return item instanceof Map || item instanceof Set ? [...item] : item;
-  });
 
 /** A copy of an event that a strategy or a tool emits. Any other kind, once stored, would spoil the thread. */
 export function checkEmitted(event: StrategyEvent): StrategyEvent {

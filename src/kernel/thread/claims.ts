@@ -28,7 +28,7 @@ export async function claim(
     const record = history.open.find(({ asking }) => asking.has(id));
     const pending = record?.asking.get(id);
     // A copy sleeps until someone asks for it, or its calls would run as soon as it is shown.
-    if (!record || record.dormant || pending?.needs !== "answer") return [];
+    if (!record || record.dormant || pending?.needs !== "answer" || pending.schema) return [];
     const { agent, scope, job, claimedBy, expiresAt = Infinity, handout } = pending;
     if (claimedBy ? claimedBy !== by : expiresAt <= now) return [];
     checkRole(user, pending);

@@ -25,6 +25,7 @@ export function partsOf({ rows, result }: Turn, state: ThreadState): Shown[] {
   let replies = 0;
   /** A step is one reply of the model's, which is what a retry takes back. */
   let startsStep = true;
+  let hasUnstarted = false;
   function add(key: string, part: UiPart): void {
     shown.push({ key, part, startsStep });
     startsStep = false;
@@ -39,8 +40,10 @@ export function partsOf({ rows, result }: Turn, state: ThreadState): Shown[] {
   for (const [index, row] of rows.entries()) {
     if (row.type === "steer") add(`steer ${index}`, { type: "data-steer", data: { text: row.text } });
     else if (row.type === "call") {
-      // The AI SDK sends decisions once every call of the last step is settled, which the call around this is not.
-      startsStep ||= Boolean(row.isInner) && !(rows[index - 1] as Call).isInner;
+      // The AI SDK sends decisions once every call of the last step is settled, which the call around an inner one is
+      // not. But a call that may yet go to `onToolCall` must stay in the last step.
+      startsStep ||= Boolean(row.isInner) && !hasUnstarted;
+      hasUnstarted ||= !row.isStarted && !row.result && !row.isCheckpoint;
       add(row.id, toolPart(row, state));
     } else {
       const reasoning = row.content.map((part) => (part.type === "reasoning" ? part.text : "")).join("");
@@ -70,7 +73,8 @@ function toolPart(row: Call, state: ThreadState): ToolPart {
   if (result?.isError) return { ...call, state: "output-error", errorText: textOf(result.content) };
   if (result)
     return { ...call, state: "output-available", output: outputOf(result, decision?.action === "edit") };
-  if (isCheckpoint && decision) return { ...call, state: "output-available", output: input };
+  if (isCheckpoint && decision)
+    return { ...call, state: "output-available", output: "value" in decision ? decision.value : input };
   const output = state.calls.find((running) => running.id === id)?.progress;
   if (output !== undefined) return { ...call, state: "output-available", output, preliminary: true };
   return { ...call, state: "input-available" };

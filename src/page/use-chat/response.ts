@@ -46,7 +46,10 @@ export function respond(
   async function handOver(): Promise<void> {
     for (const { part } of shown) {
       if (!("toolCallId" in part) || part.providerExecuted || !isOpen) continue;
-      const claim = await thread.claim(part.toolCallId, { by: randomId() }).catch(ignore);
+      const { toolCallId: id } = part;
+      // A question that a tool asks is no effect, so any tab may answer it.
+      const isQuestion = turn?.rows.some((row) => row.type === "call" && row.id === id && row.isCheckpoint);
+      const claim = isQuestion ? part : await thread.claim(id, { by: randomId() }).catch(ignore);
       if (claim) writer.handOver({ ...part, input: claim.input });
     }
   }

@@ -16,6 +16,7 @@ export interface Call {
   /** A subagent, a script or a job made it. Such a call is shown only once it needs a person or the page. */
   isInner?: boolean;
   isCheckpoint?: boolean;
+  isStarted?: boolean;
   decision?: EventOf<"decision">["decision"];
   result?: EventOf<"tool_result">;
 }
@@ -80,9 +81,13 @@ export function turnsOf(events: readonly DurableEvent[]): Turn[] {
         const { decision } = event;
         const call = calls.get(decision.id) ?? {};
         if (decision.action === "edit") Object.assign(call, { decision, input: decision.input });
-        else if (decision.action !== "answer") Object.assign(call, { decision });
+        else if (decision.action !== "answer" || (call as Call).isCheckpoint)
+          Object.assign(call, { decision });
         break;
       }
+      case "tool_start":
+        Object.assign(calls.get(event.id) ?? {}, { isStarted: true });
+        break;
       case "tool_result":
         Object.assign(calls.get(event.id) ?? {}, { result: event });
         break;

@@ -25,14 +25,23 @@ const APPROVAL = {
 /** The latest time that a `Date` can hold. */
 const END_OF_TIME = 8.64e15;
 
-export const askedIn = (events: readonly DurableEvent[], id: string) =>
-  events.filter((event) => event.type === "pending").find((event) => event.id === id);
+/** A call may be approved and then answered. Under one id, an approval that is sent again would pass for the answer. */
+const AFTER_APPROVAL = ":answer";
+
+const callIdOf = (interruptId: string) => interruptId.replace(AFTER_APPROVAL, "");
+
+export function askedIn(events: readonly DurableEvent[], interruptId: string) {
+  const id = callIdOf(interruptId);
+  return events
+    .filter((event) => event.type === "pending")
+    .find((event) => event.id === id && (id === interruptId || event.needs === "answer"));
+}
 
 export function toInterrupt(pending: Pending, events: readonly DurableEvent[]) {
   const { id, needs, name, input, role, job, expiresAt } = pending;
   const asked = askedIn(events, id);
   const common = {
-    id,
+    id: asked && asked.needs !== needs ? id + AFTER_APPROVAL : id,
     // The client is not told of the subagents in a job.
     subagentRunId: job ? undefined : invocationOf(asked?.scope ?? "")?.callId,
     expiresAt: expiresAt && new Date(Math.min(expiresAt, END_OF_TIME)).toISOString(),
@@ -67,12 +76,12 @@ export function decisionsIn(turn: Turn): Decision[] {
 }
 
 /** Whether an entry is about something that is over, and is passed over rather than refused. */
-function isMoot({ thread, input }: Turn, { interruptId: id, status }: ResumeEntry): boolean {
+function isMoot({ thread, input }: Turn, { interruptId, status }: ResumeEntry): boolean {
   const { pending, events } = thread.state;
-  const asked = askedIn(events, id);
+  const asked = askedIn(events, interruptId);
   if (!asked) return false;
   // Cancelling is a client's only way to be rid of an interrupt that expired, or that someone else decided.
-  if (status === "cancelled") return hasExpired(asked) || !pending.some((item) => item.id === id);
+  if (status === "cancelled") return hasExpired(asked) || !pending.some((item) => item.id === asked.id);
   if (asked.job) return false;
   // When a request is repeated, its own message or one from the inbox may have started the next run.
   const latest = input.messages.findLast(({ role }) => role === "user");
@@ -82,11 +91,12 @@ function isMoot({ thread, input }: Turn, { interruptId: id, status }: ResumeEntr
 }
 
 function toDecision(
-  { interruptId: id, status, payload }: ResumeEntry,
+  { interruptId, status, payload }: ResumeEntry,
   events: readonly DurableEvent[],
 ): Decision {
+  const id = callIdOf(interruptId);
   if (status === "cancelled") return { id, action: "reject" };
-  if (askedIn(events, id)?.needs !== "approval") return { id, action: "answer", value: payload };
+  if (askedIn(events, interruptId)?.needs !== "approval") return { id, action: "answer", value: payload };
   if (!isObject(payload) || typeof payload.approved !== "boolean") {
     throw new SeleError("invalid_decision", `The payload for ${id} must be { approved: true or false }.`);
   }

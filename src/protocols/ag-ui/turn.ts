@@ -51,7 +51,7 @@ export const hasExpired = ({ expiresAt = Infinity }: Pending): boolean => expire
 
 /**
  * What is pending, by how the client hears of it. A client cannot chat until it has settled every interrupt, so what
- * a job asks, and what this caller may not decide, is set aside.
+ * a job asks, what a page is running, and what this caller may not decide, is set aside.
  */
 export function pendingIn({ thread, frontend, roles }: Turn) {
   const groups: Record<"interrupts" | "frontendCalls" | "aside", Pending[]> = {
@@ -60,8 +60,8 @@ export function pendingIn({ thread, frontend, roles }: Turn) {
     aside: [],
   };
   for (const item of thread.state.pending) {
-    const { job, role, needs, name } = item;
-    if (job || (role && !roles.includes(role)) || hasExpired(item)) groups.aside.push(item);
+    const { job, role, needs, name, claimedBy } = item;
+    if (job || claimedBy || (role && !roles.includes(role)) || hasExpired(item)) groups.aside.push(item);
     else if (needs === "answer" && frontend.has(name)) groups.frontendCalls.push(item);
     else groups.interrupts.push(item);
   }

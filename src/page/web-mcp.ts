@@ -9,6 +9,7 @@ import { check, jsonOf } from "../kernel/contracts/schema.ts";
 import type { Tool, ToolContext } from "../kernel/contracts/tool.ts";
 import { isObject, parseJson } from "../models/json.ts";
 import { jsonSchema } from "../plugins/json-schema/plugin.ts";
+import { findProblem } from "../protocols/foreign-check.ts";
 import { aliasOf, foreignSchema } from "../protocols/foreign-tools.ts";
 
 interface Description {
@@ -61,7 +62,7 @@ export async function webMcpTools(options: WebMcpOptions = {}): Promise<Tool<Rec
       name,
       description: tool.description,
       readOnly: tool.annotations?.readOnlyHint,
-      input: foreignSchema(tool.inputSchema, async (schema, value) => jsonSchema().validate?.(schema, value)),
+      input: foreignSchema(tool.inputSchema, findProblem),
       run: async (input, { signal }) => resultIn(await context.executeTool(tool, input, { signal })),
     };
   });

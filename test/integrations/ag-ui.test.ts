@@ -368,6 +368,21 @@ describe("interrupts", () => {
     expect(lastResults(model)).toMatchObject([{ text: "Ada." }]);
   });
 
+  test("a checkpoint that needs an answer gives its schema, and names no call", async () => {
+    const responseSchema = { type: "object", required: ["card"] };
+    const ask = (scope) =>
+      scope.checkpoint("pay", { question: "Which?" }, responseSchema, { needs: "answer" });
+    const strategy = { name: "ask", run: async (scope) => (await ask(scope)).value.card };
+    const { say, run } = await serve([], { strategy });
+    const [asked] = (await say("Go.")).outcome.interrupts;
+    expect([asked.reason, asked.responseSchema, asked.toolCallId]).toEqual([
+      "input_required",
+      responseSchema,
+      undefined,
+    ]);
+    expect((await run({ resume: [resolve(asked, { card: "visa" })] })).outcome).toEqual({ type: "success" });
+  });
+
   test("cancelling with a new message starts anew, once", async () => {
     const { say, run, model } = await serve([calls(call("send")), "Dropped."], guarded());
     const { interrupts } = (await say("Go.")).outcome;

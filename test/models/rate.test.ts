@@ -7,13 +7,9 @@ import { call, calls, firstText, never, resultsIn, simple } from "../support/kit
 import { seeded } from "../support/seeded.ts";
 import { chunk, sse } from "./wire.ts";
 
-beforeEach(
-  () =>
-    void vi.useFakeTimers({
-      now: 0,
-      toFake: ["Date", "setTimeout", "clearTimeout", "setInterval", "clearInterval"],
-    }),
-);
+// The kernel's watch for silence ticks every second, which would be most of the work in a long wait.
+const TIMERS = ["Date", "setTimeout", "clearTimeout"];
+beforeEach(() => void vi.useFakeTimers({ now: 0, toFake: TIMERS }));
 afterEach(() => void vi.useRealTimers());
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -153,6 +149,7 @@ describe("throttle", () => {
   });
 
   test("the wait is in the state, is not silence, and ends at the call's turn or its abort", async () => {
+    vi.useRealTimers().useFakeTimers({ now: 0, toFake: [...TIMERS, "setInterval", "clearInterval"] });
     const inner = scriptedModel(() => sleep(5000).then(() => "ok"));
     const agent = createAgent({ model: throttle(inner, { perMinute: 1 }) });
     const threads = ["a", "b", "c"].map((id) => agent.thread(id));

@@ -1,10 +1,22 @@
 // A server that fails now and then, whatever it is sent, costs the history nothing.
 import { createAgent } from "sele";
+import { scriptedModel } from "sele/testing";
 import { describe, expect, test } from "vitest";
 import { seeded } from "../support/seeded.ts";
-import { file, ofType, picky, refused, text } from "./kit.ts";
+import { file, isSummary, ofType, refused, sent, text } from "./kit.ts";
 
 const FACTS = ["The code is 5830.", "I live in Molde.", "The cat is Tom.", "POISON", "I have two sons."];
+
+/** A scripted server that turns down what its `rule` matches. */
+function server() {
+  const model = Object.assign(
+    scriptedModel((request) =>
+      model.rule(sent(request)) ? model.refusal() : isSummary(request) ? "SUMMARY" : "Fine.",
+    ),
+    { rule: (_sent: string) => false, refusal: refused, last: () => sent(model.requests.at(-1)) },
+  );
+  return model;
+}
 
 async function chat(model) {
   const thread = createAgent({ model, builtins: false, retry: { delay: 0 } }).thread("t");
@@ -30,7 +42,7 @@ describe.each([
     ],
   ])("%s changes no history", async (_, pattern) => {
     for (let seed = 1; seed <= 8; seed++) {
-      const model = picky();
+      const model = server();
       const thread = await chat(model);
       Object.assign(model, { rule: pattern(seeded(seed)), refusal: failure });
       for (let turn = 0; turn < 10; turn++) await thread.run(`Turn ${turn}.`).catch(() => {});
@@ -41,7 +53,7 @@ describe.each([
   test("that is about one message takes only that one, though the server gives a passing 500 too", async () => {
     for (let seed = 1; seed <= 12; seed++) {
       const random = seeded(seed);
-      const model = picky();
+      const model = server();
       const thread = await chat(model);
       model.rule = (sent) => {
         const isPassing = random(5) === 0;

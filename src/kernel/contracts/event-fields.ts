@@ -3,6 +3,7 @@
 import { isWhole } from "./parts.ts";
 
 const isText = (value: unknown) => typeof value === "string";
+const isTextIfAny = (value: unknown) => value === undefined || isText(value);
 const isObject = (value: unknown) => Object(value) === value;
 const listOf = (test: (item: never) => boolean) => (value: unknown) =>
   Array.isArray(value) && value.every(test as never);
@@ -12,7 +13,7 @@ const text = { text: isText };
 /** The fields that something would trip over later, long after the event was stored. */
 const FIELDS: Record<string, Record<string, (value: never) => boolean>> = {
   run_start: parts,
-  reply: parts,
+  reply: { ...parts, note: isTextIfAny, preface: isTextIfAny },
   tool_result: parts,
   inbox: parts,
   message: { message: ({ content }) => parts.content(content) },

@@ -50,7 +50,8 @@ export function toInterrupt(pending: Pending, events: readonly DurableEvent[]) {
   if (needs === "answer") {
     const message =
       isObject(input) && typeof input.question === "string" ? input.question : `Answer ${name}.`;
-    return { ...common, reason: "input_required", toolCallId: id, message };
+    const subject = asked?.schema ? { responseSchema: asked.schema } : { toolCallId: id };
+    return { ...common, ...subject, reason: "input_required", message };
   }
   // Only a strategy's checkpoint has a schema of its own, and it has no call.
   const subject = asked?.schema ? { reason: "confirmation" } : { reason: "tool_call", toolCallId: id };

@@ -123,11 +123,15 @@ export async function callTool(
     return (await client.callTool(params, either as never, options as never)) as CallResult;
   } catch (error) {
     if (isTurnedDown(error) || definition.annotations?.readOnlyHint) throw error;
-    const advice =
-      "The server may have done it, so its outcome is unknown. Check its effect before you repeat it.";
-    throw new ToolError("unknown", `${messageOf(error).slice(0, 1000)}\n${advice}`);
+    throw mayHaveRun(messageOf(error).slice(0, 1000));
   }
 }
+
+export const mayHaveRun = (why: string): ToolError =>
+  new ToolError(
+    "unknown",
+    `${why}\nThe server may have done it, so its outcome is unknown. Check its effect before you repeat it.`,
+  );
 
 /** Version 1's codes for a closed connection and a timeout. Other negative ones are a server's own answer. */
 const NO_ANSWER = [-32_000, -32_001];

@@ -3,10 +3,9 @@ import { pause } from "../../kernel/base/async.ts";
 import { messageOf } from "../../kernel/base/errors.ts";
 import { ToolError } from "../../kernel/contracts/outcome.ts";
 import type { Scope } from "../../kernel/contracts/strategy.ts";
-import { INTERRUPTED } from "../../kernel/run/tool-output.ts";
 import { withoutPatterns } from "../foreign-check.ts";
 import { mendSchema } from "../foreign-schema.ts";
-import type { CallResult, Elicitation } from "./client.ts";
+import { type CallResult, type Elicitation, mayHaveRun } from "./client.ts";
 
 /** What goes with a call when it is sent again. */
 export interface Answers {
@@ -36,10 +35,7 @@ export async function sendUntilAsked(send: Send, given: Answers, signal: AbortSi
     answers = { requestState: result.requestState };
     await pause(POLL_DELAY, signal);
   }
-  throw new ToolError(
-    "unknown",
-    "The server was still at work on this call. Check its effect before you repeat it.",
-  );
+  throw mayHaveRun("The server was still at work on this call.");
 }
 
 /** The steps that take a call from its first questions to its result. `name` is the tool's. */
@@ -91,7 +87,7 @@ async function sendOnce(
   const sent = await scope.step("sent", async ({ signal }) => {
     try {
       if (isFirstTry) return { result: await work(signal) };
-      throw new ToolError("unknown", INTERRUPTED);
+      throw mayHaveRun("This call was interrupted.");
     } catch (error) {
       return {
         outcome: error instanceof ToolError ? error.outcome : "failed",

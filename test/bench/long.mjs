@@ -65,6 +65,50 @@ const photos = (count) =>
     { summarizeAt: 10_000, keepMessages: 2 },
   );
 
+async function besideJob(count) {
+  const store = memoryStore();
+  const model = scripted(({ text }) =>
+    text === "Watch." ? calling([["watch", {}]]) : say(RESULT.slice(0, 512)),
+  );
+  const watch = tool({
+    name: "watch",
+    description: "Waits.",
+    input: { type: "object" },
+    background: true,
+    steps: (_, scope) => scope.waitFor("never"),
+  });
+  const open = (store) => createAgent({ model, store, tools: [watch] });
+  const thread = open(store).thread("t", { owner: "ada" });
+  await thread.run("Watch.");
+  for (let n = 0; n < count; n++) await thread.run(`${n}: ${RESULT.slice(0, 512)}`);
+  if (thread.state.jobs.length !== 1) throw new Error("The job is not open.");
+  return readForMessage(store, open);
+}
+
+async function rewinds(count) {
+  const store = memoryStore();
+  const thread = createAgent({ model: scripted(() => say(RESULT.slice(0, 512))), store }).thread("t");
+  for (let n = 0; n < count; n++) {
+    await thread.run(`${n}: ${RESULT.slice(0, 512)}`);
+    await thread.rewind(thread.state.messages[0].seq);
+  }
+  return (await sizeOf(store)) / 1000;
+}
+
+async function uploads(count) {
+  const store = memoryStore();
+  let reads = 0;
+  const get = (key) => ++reads && store.get(key);
+  const model = { ...scripted(() => say("Kept.")), accepts: () => false };
+  const thread = createAgent({ model, store: { ...store, get } }).thread("t");
+  for (let n = 0; n < count; n++) {
+    const data = btoa(`PK${String(n).padStart(1000)}`);
+    await thread.run([{ type: "file", mediaType: "application/zip", name: "a.zip", data }]);
+  }
+  if ((await thread.files.list("/uploads")).length !== count) throw new Error("An upload was lost.");
+  return reads;
+}
+
 async function edits(count) {
   const store = memoryStore();
   const model = scripted(({ type, text }) =>
@@ -162,6 +206,9 @@ async function timeOpening(makers) {
 const CASES = [
   ["Read for one more message, after this many turns", turns, 500, "MB"],
   ["The same after this many photos of 1.5 MB", photos, 4, "MB"],
+  ["The same after this many turns beside an open job", besideJob, 500, "MB"],
+  ["Stored after this many rewinds", rewinds, 60, "KB"],
+  ["Store reads for this many uploads of one name", uploads, 50, "reads"],
   ["Stored after this many small edits of a 1 MB file", edits, 20, "MB"],
   ["Opening a turn of this many parallel calls", parallelCalls, 500, "ms"],
   ["Opening this many turns, a tenth of them rewound", retries, 200, "ms"],

@@ -6,4 +6,5 @@ import "../../src/plugins/compaction/shrink.ts";
 import "../../src/plugins/files/read-and-edit.ts";
 import "../../src/plugins/files/search-tools.ts";
 import "../../src/plugins/json-schema/validator.ts";
+import "../../src/plugins/recovery/mend.ts";
 import "../../src/plugins/recovery/repair.ts";

@@ -11,7 +11,9 @@ import { fits } from "../tokens.ts";
 import { decode } from "./decode.ts";
 import { finder, notInFile, replaceText } from "./edit.ts";
 import { formatOf, isImage } from "./formats.ts";
+import { nearest } from "./nearest.ts";
 import { readPage } from "./page.ts";
+import { parentOf } from "./paths.ts";
 import { placeAt, sectionsOf } from "./places.ts";
 import { screened } from "./screened.ts";
 import { plain, toText } from "./text.ts";
@@ -77,4 +79,16 @@ export async function editFile(input: FileInput, { files, screen }: ToolContext)
     return replaceText(text, input.old_string, input.new_string, input.replace_all);
   });
   return `Edited ${path}`;
+}
+
+/** The error for a missing file, with the files that may have been meant. */
+export async function withNearest(error: SeleError, path: string, { files }: ToolContext): Promise<Error> {
+  const dir = parentOf(path);
+  // Listing everything can be slow, so the file's own directory comes first.
+  for (const list of [() => files.children(dir), () => files.list()]) {
+    const paths = (await list().catch(() => [])).map((file) => file.path);
+    const near = nearest(path.slice(dir.length - 1), paths).map((at) => paths[at]);
+    if (near.length) return new Error(`There is no file at ${path}. The nearest:\n${near.join("\n")}`);
+  }
+  return error;
 }

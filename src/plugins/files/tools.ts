@@ -2,9 +2,8 @@
 
 import { loaded, type SeleError, type Tool, type ToolContext } from "../../kernel/index.ts";
 import { boolean, object, type Simple, simpleSchema, string } from "../simple-schema.ts";
-import { nearest } from "./nearest.ts";
 import type { PageRange } from "./page.ts";
-import { MAX_PATH, normalizePath, parentOf } from "./paths.ts";
+import { MAX_PATH, normalizePath } from "./paths.ts";
 import type { SearchInput } from "./search-tools.ts";
 
 export interface FileInput extends PageRange {
@@ -16,24 +15,11 @@ export interface FileInput extends PageRange {
   replace_all?: boolean;
 }
 
-const readFile = async (input: FileInput, context: ToolContext) =>
-  (await loaded(import("./read-and-edit.ts"))).readFile(input, context);
+const load = () => loaded(import("./read-and-edit.ts"));
 
-const editFile = async (input: FileInput, context: ToolContext) =>
-  (await loaded(import("./read-and-edit.ts"))).editFile(input, context);
+const readFile = async (input: FileInput, context: ToolContext) => (await load()).readFile(input, context);
 
-/** Throws the error on. If it is about a missing file, it names the files that may have been meant. */
-async function suggest(error: SeleError, path: string, { files }: ToolContext): Promise<never> {
-  if (error.code !== "file_not_found") throw error;
-  const dir = parentOf(path);
-  // Listing everything can be slow, so the file's own directory comes first.
-  for (const list of [() => files.children(dir), () => files.list()]) {
-    const paths = (await list().catch(() => [])).map((file) => file.path);
-    const near = nearest(path.slice(dir.length - 1), paths).map((at) => paths[at]);
-    if (near.length) throw new Error(`There is no file at ${path}. The nearest:\n${near.join("\n")}`);
-  }
-  throw error;
-}
+const editFile = async (input: FileInput, context: ToolContext) => (await load()).editFile(input, context);
 
 async function writeFile({ file_path, content }: FileInput, { files }: ToolContext): Promise<string> {
   await files.write(file_path, content);
@@ -94,7 +80,12 @@ export function fileTools(isOwn: (path: string) => boolean): Tool[] {
     name,
     description,
     input: simpleSchema(object({ file_path: string, ...required }, optional)),
-    run: (input, context) => run(input, context).catch((error) => suggest(error, input.file_path, context)),
+    run: (input, context) =>
+      run(input, context).catch(async (error: SeleError) => {
+        throw error.code === "file_not_found"
+          ? await (await load()).withNearest(error, input.file_path, context)
+          : error;
+      }),
     sequential: true,
     // A change to the thread's own files is stored with its result, so an interrupted one has not happened.
     idempotent: (input: FileInput) => isOwn(input.file_path),

@@ -96,7 +96,7 @@ export function mend(input: unknown, root: JsonSchema): unknown {
 /** A schema that coerces would pass a long number's digits, and round them. So such a call is refused before it is checked. */
 export function withoutRounding(reply: Reply, { tools }: ModelCall): Reply {
   const checked = (part: Part): Part => {
-    if (part.type !== "tool-call" || !/"-?[\d.]{16}/.test(JSON.stringify(part.input ?? {}))) return part;
+    if (part.type !== "tool-call") return part;
     try {
       mend(part.input, tools.find(({ name }) => name === part.name)?.input ?? {});
       return part;

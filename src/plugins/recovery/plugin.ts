@@ -1,9 +1,13 @@
 // Lets a thread go on when a server refuses its history, or a model answers in the wrong form.
 
-import { loaded, type Plugin } from "../../kernel/index.ts";
-import { mend, withoutRounding } from "./mend.ts";
+import { loaded, type Part, type Plugin } from "../../kernel/index.ts";
 import { mayBeRepaired } from "./refusal.ts";
 import { askAgain, checkReply, NotAnAnswer } from "./replies.ts";
+
+const hasLongNumber = (part: Part): boolean =>
+  part.type === "tool-call" && /"-?[\d.]{16}/.test(JSON.stringify(part.input ?? {}));
+
+const loadMend = () => loaded(import("./mend.ts"));
 
 /**
  * Repairs a history that the server refuses, asks again after an empty reply, takes a tool call that was written as
@@ -14,8 +18,12 @@ import { askAgain, checkReply, NotAnAnswer } from "./replies.ts";
  */
 export const recovery = (): Plugin => ({
   name: "recovery",
-  mend,
-  reply: (reply, call) => withoutRounding(checkReply(reply, call) ?? reply, call),
+  mend: async (input, schema) => (await loadMend()).mend(input, schema),
+  reply(given, call) {
+    const reply = checkReply(given, call) ?? given;
+    if (!reply.content.some(hasLongNumber)) return reply;
+    return loadMend().then(({ withoutRounding }) => withoutRounding(reply, call));
+  },
   async recover(error, call) {
     if (error instanceof NotAnAnswer) return askAgain(error, call);
     if (!mayBeRepaired(error, call)) return;

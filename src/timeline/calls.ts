@@ -15,7 +15,7 @@ export interface OpenCall {
   asked?: boolean;
 }
 
-const NO_RESULT = { text: undefined, files: undefined, result: undefined };
+const NO_RESULT = { text: undefined, files: undefined, result: undefined, outcome: undefined };
 const NOT_LIVE = { pending: undefined, progress: undefined, waits: undefined };
 
 export const callKey = (id: string): string => `call ${id}`;
@@ -105,7 +105,7 @@ export class Calls {
 
   #finish(call: OpenCall, event: Recorded<"tool_result">): void {
     const { node } = call;
-    const { content, isError, unfinished, evicted } = event;
+    const { content, isError, outcome, unfinished, evicted } = event;
     const failure = node.fields.decision?.action === "reject" ? "rejected" : "failed";
     node.set({
       ...NOT_LIVE,
@@ -113,6 +113,7 @@ export class Calls {
       text: textOf(content),
       files: content.filter((part) => part.type === "file"),
       result: isError ? undefined : resultOf(event, node.fields.decision?.action === "edit"),
+      outcome,
       evicted,
     });
     this.open.delete(call.id);

@@ -6,9 +6,10 @@ import { callsOf, textOf, textPart } from "../kernel/contracts/parts.ts";
 import { branchKey, invocationOf } from "../kernel/fold/paths.ts";
 import type { Recorded } from "../kernel/fold/recorded.ts";
 import { Calls } from "./calls.ts";
-import type { MessageItem } from "./items.ts";
+import type { MessageItem, TimelineItem } from "./items.ts";
 import { Node } from "./node.ts";
 import { Structure } from "./structure.ts";
+import { undoneIn } from "./undone.ts";
 
 /** The key of the text or the reasoning of the next reply in a node. */
 export const replyKey = (node: Node, kind: "text" | "reasoning"): string =>
@@ -23,7 +24,8 @@ export class Fold {
   readonly waits = new Map<string, Node>();
   readonly #structure = new Structure();
   readonly #scopes = new Map<string, Node>();
-  #run = { models: new Set<string>(), todos: [] as Todo[], halted: false };
+  /** `start` is the index of its first item. */
+  #run = { models: new Set<string>(), todos: [] as Todo[], halted: false, start: 0 };
 
   /** The node that holds what happens in a scope. */
   nodeOf({ scope, job }: Pick<Source, "scope" | "job">): Node {
@@ -46,7 +48,7 @@ export class Fold {
     switch (event.type) {
       case "run_start":
         this.#stopBranches();
-        this.#run = { models: new Set(), todos: [], halted: false };
+        this.#run = { models: new Set(), todos: [], halted: false, start: node.children.length };
         // The first part of a job's outcome is for the model, and tells it that this is not the user speaking.
         return node.add({
           ...message(event, "user", event.content.slice(event.fromJob ? 1 : 0)),
@@ -87,11 +89,16 @@ export class Fold {
           result: event.result,
           models: [...run.models],
           todos: run.todos,
+          undone: undoneIn(
+            node.children.slice(run.start).map(({ fields }) => fields as TimelineItem),
+            run.todos,
+          ),
         });
       case "job_end":
         return this.#stopBranches(event.job);
       case "copy":
-        return event.by ?? [...this.calls.jobs.keys()].map((job) => this.#stopBranches(job));
+        if (!event.by) for (const job of this.calls.jobs.keys()) this.#stopBranches(job);
+        return node.add({ type: "note", ...base, event });
       case "warning":
       case "compaction":
       case "custom":

@@ -3,6 +3,7 @@
 import type { Failure } from "../kernel/base/errors.ts";
 import type { EventOf, PlanStep, Todo, TreeNode } from "../kernel/contracts/events.ts";
 import type { FilePart } from "../kernel/contracts/model.ts";
+import type { Outcome } from "../kernel/contracts/outcome.ts";
 import type { Decision, Pending, Result, Wait } from "../kernel/contracts/result.ts";
 import type { MessageMarks, Trial } from "../kernel/contracts/state.ts";
 import type { Returning, Tool } from "../kernel/contracts/tool.ts";
@@ -46,6 +47,8 @@ export interface CallBase<Tools extends Tool = Tool> extends ItemBase {
   /** What the model was shown of the result, or the error. */
   readonly text?: string;
   readonly files?: readonly FilePart[];
+  /** How the call fell short, if it did. With `unknown`, it may have had its effect. */
+  readonly outcome?: Outcome;
   /** The file that holds a result which was too long. The call then has no `result`, unless its tool has `toModel`. */
   readonly evicted?: string;
   /** What the tool last reported, while it runs. */
@@ -136,7 +139,7 @@ export interface CheckpointItem extends ItemBase, Pick<CallBase, "pending" | "de
 /** Something to mention. `run_resume` is here only when the run had failed, or its process had died. */
 export interface NoteItem extends ItemBase {
   readonly type: "note";
-  readonly event: EventOf<"warning" | "compaction" | "custom" | "run_error" | "run_resume">;
+  readonly event: EventOf<"warning" | "compaction" | "custom" | "run_error" | "run_resume" | "copy">;
 }
 
 /** The end of a run. It goes away if the run goes on under a higher limit. */
@@ -148,6 +151,8 @@ export interface EndItem extends ItemBase {
   readonly models: readonly string[];
   /** The main agent's todos, if it wrote any in the run. */
   readonly todos: readonly Todo[];
+  /** The tasks of its todos and plans that were not done, and that no later step took the place of. */
+  readonly undone: readonly string[];
 }
 
 /** Later releases may add types. */

@@ -3,7 +3,7 @@ import { dirname, join, normalize } from "node:path";
 import { expect, test } from "vitest";
 import { root } from "../support/project.ts";
 
-const files = readdirSync(join(root, "src"), { recursive: true }).filter((name) => name.endsWith(".ts"));
+const files = readdirSync(join(root, "src"), { recursive: true }).filter((name) => /\.tsx?$/.test(name));
 const read = (file) => readFileSync(join(root, "src", file), "utf8");
 const imports = files.flatMap((file) =>
   Array.from(read(file).matchAll(/(?:from |import\()"(\.[^"]+)"/g), ([, path]) => [

@@ -1,9 +1,12 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { publint } from "publint";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { bundleParts, bundleSize } from "../bench/bundle.mjs";
+import { launchChromium, noChromium } from "../support/chromium.ts";
 import { exec, root, scratch, subpaths, tsc, writeFile } from "../support/project.ts";
 
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
@@ -18,7 +21,7 @@ function link(name: string) {
 
 // An app with the tarball and its declared dependencies, and none of its optional peers.
 beforeAll(() => {
-  for (const name of ["src", "package.json", "tsconfig.json", "LICENSE", "README.md"]) {
+  for (const name of ["src", "bin", "package.json", "tsconfig.json", "LICENSE", "README.md"]) {
     cpSync(join(root, name), join(source, name), { recursive: true });
   }
   symlinkSync(join(root, "node_modules"), join(source, "node_modules"));
@@ -89,8 +92,54 @@ test.each([
   expect(parts.flatMap(([name, bytes]) => (bytes ? name : [])).sort()).toEqual(expected);
 });
 
+test("the chat takes under 55 KB, and brings neither the agent nor the inspector", async () => {
+  const entry = 'import "sele/elements";';
+  const { all } = await bundleSize(entry, bundling());
+  expect(all).toBeGreaterThan(30_000);
+  expect(all).toBeLessThan(55_000);
+  const parts = (await bundleParts(entry, bundling())).flatMap(([name, bytes]) => (bytes ? name : []));
+  expect(parts.filter((name) => ["inspector", "plugins", "models", "serving"].includes(name))).toEqual([]);
+});
+
+const sele = join(installed, "bin/sele.js");
+
+test.each([
+  ["{", /t\.json cannot be opened.*cut short/],
+  ['{"format":99,"events":[],"files":{}}', /t\.json cannot be opened.*format 99/],
+])("sele inspect refuses %s", (text, message) => {
+  writeFile(join(app, "t.json"), text);
+  expect(() => exec(sele, ["inspect", "t.json"], app)).toThrow(message);
+});
+
+test.skipIf(noChromium)("sele inspect serves an export, at its own address alone", async () => {
+  const program = `import { createAgent } from "sele";
+    import { recorder } from "sele/plugins";
+    import { scriptedModel } from "sele/testing";
+    const thread = createAgent({ model: scriptedModel(["Hello."]), system: "Be kind.", plugins: [recorder()] }).thread("t");
+    await thread.run("Hi.");
+    console.log(JSON.stringify(await thread.export()));`;
+  writeFile(join(app, "main.js"), program);
+  writeFile(join(app, "blå 1.json"), exec(process.execPath, ["main.js"], app));
+  const server = spawn(sele, ["inspect", "blå 1.json"], { cwd: app });
+  const browser = await launchChromium();
+  onTestFinished(() => browser.close().then(() => void server.kill()));
+  const [url, origin] = /(http:\/\/127\.0\.0\.1:\d+)\S+/.exec(await once(server.stdout, "data"));
+  expect((await fetch(`${origin}/thread.json`)).status).toBe(404);
+
+  const page = await browser.newPage();
+  const problems = [];
+  page.on("console", (message) => problems.push(message.text()));
+  await page.goto(url);
+  await page.getByText("blå 1.json").waitFor();
+  await page.getByRole("log").getByText("Hello.").waitFor();
+  await page.getByRole("tab", { name: "Steps" }).click();
+  await page.getByRole("button", { name: "Hello." }).click();
+  await page.locator(".code", { hasText: "Be kind." }).waitFor();
+  expect(problems).toEqual([]);
+});
+
 test("the source uses web standards only", () => {
-  const files = readdirSync(join(root, "src"), { recursive: true }).filter((name) => name.endsWith(".ts"));
+  const files = readdirSync(join(root, "src"), { recursive: true }).filter((name) => /\.tsx?$/.test(name));
   const code = (name) => readFileSync(join(root, "src", name), "utf8").replace(/^\s*(\/\/|\/?\*).*$/gm, "");
   const banned =
     /(from |import[ (])["']node:|\bprocess\.\w|\bBuffer\b|\beval\(|new Function|AsyncLocalStorage/;

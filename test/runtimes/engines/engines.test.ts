@@ -1,6 +1,8 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { calls, serveModel } from "../../demo/site.mjs";
 import { ENGINES, openPage } from "../../support/engines.ts";
 import { scratch } from "../../support/project.ts";
+import { bundledReadmePage, README_PAGE } from "../../support/readme-page.ts";
 import { startWorkerd } from "../../support/workerd.ts";
 import { checkScenario } from "../check-scenario.ts";
 import { as } from "../edge/shop.ts";
@@ -73,6 +75,22 @@ for (const { name, missing } of ENGINES) {
       expect(await page.call("statusOf", "shared")).toBe("running_elsewhere");
       await page.call("abort", "shared");
       expect(await page.callInServiceWorker("statusOf", "shared")).toBe("stopped");
+    });
+
+    test("the README's page takes an approval after a reload, and axe finds nothing", async () => {
+      const replies = [
+        calls(["refund", { orderId: "1042", amount: 80 }]),
+        { content: "**€80** is back &amp; safe." },
+      ];
+      const model = await serveModel(() => [replies.shift()]);
+      onTestFinished(model.close);
+      expect(README_PAGE.trimEnd().split("\n").length).toBeLessThan(20);
+      expect(await page.call("approveInChat", await bundledReadmePage(model.url), "Refund 1042.")).toEqual({
+        answer: "€80 is back & safe.",
+        fits: true,
+        faults: [],
+      });
+      expect(model.requests[1].messages.findLast(({ role }) => role === "tool").content).toBe("Refunded.");
     });
 
     test("a page runs a thread on a Worker, over the event stream and then a WebSocket", async () => {

@@ -1,0 +1,191 @@
+// Every word that the chat says by itself. `{name}` and its like stand for a value.
+
+import type { ErrorCode } from "../kernel/base/errors.ts";
+import type { StopReason } from "../kernel/contracts/result.ts";
+
+export const LABELS = {
+  conversation: "Conversation",
+  welcome: "How can I help?",
+  you: "You",
+  assistant: "Assistant",
+  latest: "Go to the latest",
+  earlier: "Earlier turns are not shown.",
+  loading: "Loading",
+  working: "Working",
+  copy: "Copy",
+  cancel: "Cancel",
+  dismiss: "Dismiss",
+  details: "Details",
+  yes: "Yes",
+  no: "No",
+  more: "{count} more",
+
+  message: "Message",
+  placeholder: "Write a message",
+  placeholderRunning: "Add to the task",
+  placeholderAnswer: "Write your answer",
+  send: "Send",
+  stop: "Stop",
+  attach: "Attach files",
+  drop: "Drop files to attach them",
+  file: "File",
+  remove: "Remove {name}",
+  fileTooLarge: "{name} is too large. One message can carry {size}.",
+  fileUnreadable: "{name} could not be read.",
+  filesRefused: "{name} is too large for the server.",
+
+  editMessage: "Edit what you wrote",
+  newWording: "New wording",
+  askAgain: "Ask again",
+  retry: "Retry",
+  takesBack: "The replies and turns after this point will be removed.",
+  staysDone: "This has already happened, and stays done:",
+
+  thinking: "Thinking",
+  thought: "Thought",
+  result: "Result",
+  running: "Running",
+  waiting: "Waiting",
+  needsYou: "Needs you",
+  inBackground: "In the background",
+  done: "Done",
+  failed: "Failed",
+  notRun: "Not run",
+  stopped: "Stopped",
+  cancelled: "Cancelled",
+  expired: "Nobody answered in time",
+  unknown: "Outcome unknown",
+  unknownHint: "This was cut short, and may or may not have taken effect.",
+  evicted: "Too large for the context, so it was moved to {path}",
+  jobReported: "A background job has ended",
+  summarised: "Earlier turns were summarised to make room",
+  resumed: "Went on from where it stopped",
+  copied: "This conversation is a copy. What is above happened in the original.",
+
+  todos: "To do",
+  progress: "{done} of {total}",
+  plan: "Plan",
+  newPlan: "New plan",
+  step: "Step {id}",
+  after: "after {steps}",
+  trial: "Attempt {number}",
+  passed: "Passed",
+  search: "Options compared",
+  best: "Best",
+  kept: "Kept",
+  pruned: "Dropped",
+  structured: "Structured replies",
+  undone: "Not done:",
+  usage: "Model calls: {calls} · Tokens: {tokens}",
+  cost: "Cost: {amount}",
+
+  allow: "{name}: go ahead?",
+  runPlan: "Go ahead with this plan?",
+  askedBy: "Asked by {name}",
+  needsRole: "Needs someone with the role {role}",
+  expires: "Expires",
+  approve: "Approve",
+  approveEdits: "Approve with edits",
+  edit: "Edit",
+  reject: "Reject",
+  explain: "Say why not",
+  reason: "Your reason",
+  back: "Back",
+  answer: "Answer",
+  yourAnswer: "Your answer",
+  skip: "Skip",
+  addStep: "Add a step",
+  approved: "Approved",
+  edited: "Edited",
+  rejected: "Rejected",
+  answered: "Answered",
+  alreadyApproved: "Already approved, in another window or by someone else.",
+  alreadyRejected: "Already rejected, in another window or by someone else.",
+  alreadyAnswered: "Already answered, in another window or by someone else.",
+  tooLate: "This no longer waits for a decision.",
+  notAccepted: "That was not accepted.",
+
+  queued: "Next",
+  held: "Held",
+  cancelJob: "Cancel {name}",
+  interrupted: "This was interrupted. Nothing is lost.",
+  asleep: "This is a copy, made before the work was finished.",
+  asleepHint: "If the original went on too, going on here does the rest a second time.",
+  resume: "Resume",
+  tryAgain: "Try again",
+  attemptFailed: "Attempt {number} failed",
+  silent: "The model has not answered yet",
+  queuedCall: "The model is busy, and this waits its turn",
+  nextAttempt: "Next attempt:",
+  offline: "The server cannot be reached",
+  offlineHint: "Reconnecting. What you type stays in the box, and you can send it once the server is back.",
+  unsent: "Not sent yet: {what}. It goes out if the server is back soon and this page stays open.",
+  unsentMessage: "your message",
+  unsentDecision: "your decision",
+  unsentChange: "your last action",
+  sending: "Sending",
+  error: "Something went wrong.",
+};
+
+/** The built-in tools and subagent whose own names would mean little to an end user. */
+export const TOOLS = {
+  ls: "List files",
+  glob: "Find files",
+  grep: "Search files",
+  ask_user: "Question",
+  "general-purpose": "Helper",
+};
+
+export const ENDINGS: Record<StopReason, string> = {
+  aborted: "Stopped",
+  superseded: "Left for a new message",
+  max_steps: "Stopped at the limit on steps",
+  max_tokens: "Stopped at the limit on length",
+  max_cost: "Stopped at the limit on cost",
+  repetition: "Stopped for repeating itself",
+  length: "The reply was cut off at its limit",
+  refusal: "The model declined",
+  not_passed: "Ended without passing its check",
+  incomplete: "Ended with work undone",
+};
+
+const TOO_LONG = "This conversation has grown too long for the model. Start a new one.";
+const UNUSABLE = "The model's reply could not be used.";
+
+export const ERRORS: Partial<Record<ErrorCode, string>> = {
+  model_auth: "The model's provider refused access. Whoever runs this app has to look into it.",
+  model_error: "The model could not answer.",
+  model_unreachable: "The model could not be reached.",
+  model_timeout: "The model took too long to answer.",
+  model_refused: "The model declined. Try other words.",
+  model_repeating: UNUSABLE,
+  invalid_output: UNUSABLE,
+  output_truncated: UNUSABLE,
+  rate_limited: "The model's provider is not taking more requests for now.",
+  context_overflow: TOO_LONG,
+  compaction_failed: TOO_LONG,
+  blocked: "That was blocked.",
+  thread_busy: "The assistant is busy. Try again in a moment.",
+  inbox_full: "Too many messages are waiting already.",
+  replay_mismatch: "The app has changed since this began. Write your message again.",
+  unsupported_format: "This conversation needs a newer version of the app. Reload the page.",
+  store_error: "The conversation could not be read or saved.",
+  quota_exceeded: "The storage is full. Make room, and try again.",
+  unauthorized: "The server does not know who you are. Sign in again.",
+  forbidden: "You are not allowed to do that.",
+  thread_not_found: "This conversation no longer exists.",
+  request_too_large: "That is too large for the server.",
+  server_error: "The server ran into a problem.",
+  server_unreachable: "The server could not be reached, and did not confirm that. Try again once it is back.",
+};
+
+/** What `labels` may reword. Whatever it leaves out stays in English. */
+export type ChatLabels = Partial<typeof LABELS> & {
+  /** By the name of a tool, a subagent or a checkpoint. By default `change_order` shows as "Change order". */
+  tools?: Record<string, string>;
+  /** By the name of a field in a tool's input. */
+  fields?: Record<string, string>;
+  /** Why a run stopped short. */
+  endings?: Partial<Record<StopReason, string>>;
+  errors?: Partial<Record<ErrorCode, string>>;
+};

@@ -17,7 +17,7 @@ async function frameGaps(step) {
   const times = [];
   while (times.length <= 240) {
     times.push(await new Promise(requestAnimationFrame));
-    if (step) document.querySelector(".scroller").scrollBy(0, step);
+    if (step) document.querySelector("sele-chat").shadowRoot.querySelector(".scroller").scrollBy(0, step);
   }
   const gaps = times
     .slice(1)
@@ -47,14 +47,14 @@ await withPage("#thread=long", async (page) => {
   }, model.url);
   await page.reload();
   await send("Go");
-  await page.locator(".run-end").waitFor();
+  await page.locator("[part=end]").waitFor();
 
   await page.reload();
-  await page.locator(".run-end").waitFor();
+  await page.locator("[part=end]").waitFor();
   console.log(`Opened in ${Math.round(await page.evaluate(() => performance.now()))} ms`);
   await send("More");
-  await page.locator(".answer strong").first().waitFor();
+  await page.locator(".reply strong").first().waitFor();
   await measure(page, "Streaming", 0);
-  await page.locator(".run-end").nth(1).waitFor();
+  await page.locator("[part=end]").nth(1).waitFor();
   await measure(page, "Scrolling", -100);
 }).finally(model.close);

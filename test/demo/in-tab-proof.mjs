@@ -24,16 +24,16 @@ await withPage("#thread=proof", async (page, site) => {
   const code = 1000 + Math.floor(Math.random() * 9000);
   const file = { name: "locker.txt", mimeType: "text/plain", buffer: Buffer.from(`Locker code: ${code}\n`) };
   await page.getByRole("tab", { name: "Files" }).click();
-  await page.locator(".inspector input[type=file]").setInputFiles(file);
+  await page.locator("sele-inspector input[multiple]").setInputFiles(file);
   await page.getByText("locker.txt").waitFor();
-  await page.getByRole("tab", { name: "Run" }).click();
+  await page.getByRole("tab", { name: "Overview" }).click();
 
   since = Date.now();
   await page.getByLabel("Message").fill(prompt);
   await page.keyboard.press("Enter");
-  const timeline = page.getByRole("region", { name: "Timeline" });
+  const timeline = page.getByRole("region", { name: "Conversation" });
   // A slow model would otherwise look like a stuck one.
-  while (!(await page.locator(".run-end, [role=alert]").count())) {
+  while (!(await page.locator("[part=end], [role=alert]").count())) {
     await sleep(20_000);
     console.log(`${seconds(since)}: ${JSON.stringify((await timeline.innerText()).slice(-100))}`);
   }

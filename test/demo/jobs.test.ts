@@ -21,7 +21,10 @@ trailer <</Root 1 0 R>>`;
 const isSeen = (locator: Locator) =>
   locator.evaluate((element) => {
     const { left, right, top, bottom } = element.getBoundingClientRect();
-    const front = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
+    const front = (element.getRootNode() as Document).elementFromPoint(
+      (left + right) / 2,
+      (top + bottom) / 2,
+    );
     return left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight && element.contains(front);
   });
 
@@ -32,21 +35,22 @@ describe.skipIf(noChromium)("the page lets a job be finished", () => {
     const { page, tab, click, see, texts, readFile } = await visit("#thread=files");
     await tab("Files");
     await page
-      .locator(".inspector input[type=file]")
+      .locator("sele-inspector input[multiple]")
       .setInputFiles([
         file("sales.csv", Buffer.from("bl\xe5b\xe6r;5 \x80\r\n", "latin1")),
         file("terms.pdf", PDF),
       ]);
-    await click(/^terms\.pdf/);
+    await click(/^\/terms\.pdf/);
+    await click("Show the PDF");
     // Chromium's viewer is a frame of its own, which appears only if the page's policy lets it.
     await eventually(() => page.frames().some((frame) => frame.url().startsWith("chrome-extension:"))).toBe(
       true,
     );
     page.once("dialog", (dialog) => dialog.accept());
     await click("Delete terms.pdf");
-    await eventually(() => texts(".file span")).toEqual(["sales.csv"]);
+    await eventually(() => texts(".file span")).toEqual(["/sales.csv"]);
 
-    await click(/^sales\.csv/);
+    await click(/^\/sales\.csv/);
     await see("This is not a text file in UTF-8");
     await page.getByLabel("Encoding").selectOption("Windows-1252");
     await see("blåbær;5 €");
@@ -59,19 +63,20 @@ describe.skipIf(noChromium)("the page lets a job be finished", () => {
     const { model } = await withModel(() => replies.shift() ?? 413);
     const { page, send, alert, see, click } = await visit("#thread=own", { model, expected: FAILED_REQUEST });
     await send("Hello");
-    expect(await alert()).toContain("check the model's name and address under “Choose a model”");
+    expect(await alert()).toContain("check its name and address under “Choose a model”");
     await click("Try again");
     await see("Give the model's context window under “Choose a model”");
-    expect(await page.locator("main").innerText()).not.toContain("`");
+    expect(await page.locator("sele-chat .root").innerText()).not.toContain("`");
   });
 
   test("the suggested steer can be typed", async () => {
-    const { page, tour, button, send, see } = await visit("", { model: { kind: "scripted" } });
+    const { page, tour, button, send } = await visit("", { model: { kind: "scripted" } });
     await tour("Research over files");
     await button(/^Steer: /).waitFor();
     await send("keep the report to two sentences");
-    await see("You steered");
-    expect(await page.locator(".row.steer p").innerText()).toBe("Keep the report to two sentences.");
+    await eventually(() => page.locator(".bubble p").last().innerText()).toBe(
+      "Keep the report to two sentences.",
+    );
     await eventually(() => page.getByLabel("Message").inputValue()).toBe("");
   });
 
@@ -88,10 +93,9 @@ describe.skipIf(noChromium)("the page lets a job be finished", () => {
 
     await click("Details");
     await tab("Files");
-    await page.evaluate(() => {
+    await page.locator("sele-inspector input[multiple]").evaluate((input: HTMLInputElement) => {
       const dataTransfer = new DataTransfer();
       dataTransfer.items.add(new File([new Uint8Array(2 ** 25 + 1)], "big.bin"));
-      const input = document.querySelector(".inspector input") as HTMLInputElement;
       input.files = dataTransfer.files;
       input.dispatchEvent(new Event("change"));
     });
@@ -104,7 +108,7 @@ describe.skipIf(noChromium)("the page lets a job be finished", () => {
     const { model } = await withModel(() => [{ content: JSON.stringify({ steps }) }]);
     const { page, tour, see } = await visit("", { model, viewport: { width: 360, height: 740 } });
     await tour("Plan, fail, replan");
-    await see("Run this plan?");
+    await see("Go ahead with this plan?");
     const rightEdges = () =>
       page
         .locator(".node")
@@ -119,15 +123,16 @@ describe.skipIf(noChromium)("the page lets a job be finished", () => {
     await tour("The Game of 24");
     await answer();
     const contrast = await page.evaluate(() => {
+      const root = document.querySelector("sele-chat").shadowRoot;
       const luminance = (colour: string) => {
         const [r, g, b] = colour.match(/\d+/g).map((part) => ((Number(part) / 255 + 0.055) / 1.055) ** 2.4);
         return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
       };
-      const style = (selector: string) => getComputedStyle(document.querySelector(selector));
-      return luminance(style(".graph path.pruned").stroke) / luminance(style(".graph-frame").backgroundColor);
+      const style = (selector: string) => getComputedStyle(root.querySelector(selector));
+      return luminance(style(".graph path.pruned").stroke) / luminance(style(".root").backgroundColor);
     });
     expect(contrast).toBeGreaterThan(3);
-    await page.locator(".node.best").last().click();
+    await page.locator(".node.active").last().click();
     expect(await page.locator("figcaption p").innerText()).toContain("6 × 4 = 24");
   });
 
@@ -162,16 +167,16 @@ describe.skipIf(noChromium)("the page lets a job be finished", () => {
     await eventually(() => timeline.evaluate((element) => element.scrollTop)).toBe(0);
     await send("Two");
     await answer(2);
-    await eventually(() => isSeen(page.locator(".row.user p").last())).toBe(true);
+    await eventually(() => isSeen(page.locator(".bubble p").last())).toBe(true);
   });
 
   test("a deleted thread says so, in another tab and on going back", async () => {
     const { page, context, tour, click, see } = await visit();
     await tour("Support desk");
-    await see("Allow change_order?");
+    await see("change_order: go ahead?");
     const other = await context.newPage();
     await other.goto(page.url());
-    await controls(other).see("Allow change_order?");
+    await controls(other).see("change_order: go ahead?");
     page.once("dialog", (dialog) => dialog.accept());
     await click("Delete Support desk");
     await controls(other).see("This thread was deleted");
@@ -182,7 +187,7 @@ describe.skipIf(noChromium)("the page lets a job be finished", () => {
   test("a paused thread is exported, and goes on with its files in another browser", async () => {
     const first = await visit();
     await first.tour("Support desk");
-    await first.see("Allow change_order?");
+    await first.see("change_order: go ahead?");
     const [download] = await Promise.all([
       first.page.waitForEvent("download"),
       first.click("Export this thread"),
@@ -199,7 +204,7 @@ describe.skipIf(noChromium)("the page lets a job be finished", () => {
     await click("Dismiss");
     await pick(`\uFEFF${exported}`);
     await click("Approve");
-    await see("Allow edit_file?");
+    await see("edit_file: go ahead?");
     await click("Approve");
     expect(await answer()).toContain("is now size M");
     expect(await readFile("log.txt")).toContain("Tomas Vik");

@@ -114,13 +114,13 @@ describe.skipIf(noChromium)("the models", () => {
     const model = { kind: "openai", model: "stand-in", url: server.url };
     const { page, send, see, click } = await visit("#thread=own", { model, expected: FAILED_REQUEST });
     await send("Who is Tomas?");
-    await see("The key was refused");
+    await see("refused access. Check the key");
     await click("Try again");
     await see("Thinking at length");
     await send("Be brief");
-    expect(await page.locator(".row.steer p").innerText()).toBe("Be brief");
+    await page.locator(".bubble p", { hasText: "Be brief" }).waitFor();
     await click("Stop");
-    await see("You stopped this run");
+    await see(/^Stopped ·/);
     expect(server.requests.at(-1).messages.at(-1).content).toContain("Tomas Vik");
   });
 
@@ -132,7 +132,12 @@ describe.skipIf(noChromium)("the models", () => {
     });
     await tour("Learn from failure");
     expect(await answer()).toBe("RECALL: lot L-207.");
-    expect(await page.locator("main").innerText()).not.toMatch(/scripted/i);
+    expect(
+      await page
+        .locator("main")
+        .getByText(/scripted/i)
+        .count(),
+    ).toBe(0);
   });
 
   test("a thread keeps the strategy that was picked for it", async () => {

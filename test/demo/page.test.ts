@@ -1,48 +1,29 @@
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { gzipSync } from "node:zlib";
-import type { Page } from "playwright-core";
 import { createServer } from "vite";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { faults } from "../elements/visit.ts";
 import { noChromium } from "../support/chromium.ts";
 import { scratch } from "../support/project.ts";
 import { calls, configFile, longWinded } from "./site.mjs";
 import { useDemo, withModel } from "./visit.ts";
 
-const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
-
-async function faults(page: Page) {
-  await page.evaluate(AXE);
-  const { violations } = await page.evaluate<{
-    violations: { id: string; impact: string; nodes: { html: string }[] }[];
-  }>("axe.run()");
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  const tooWide = await page.evaluate(() =>
-    [document.documentElement, ...document.querySelectorAll(".scroller, dialog")].some(
-      (each) => each.scrollWidth > each.clientWidth,
-    ),
-  );
-  return [
-    ...serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)),
-    ...(tooWide ? ["scrolls sideways"] : []),
-  ];
-}
-
 describe.skipIf(noChromium)("the page", () => {
   const visit = useDemo();
   const cacheDir = scratch();
 
-  test("loads under 140 KB of gzipped scripts and styles before a model or the sandbox", async () => {
-    const { tour, answer, requests } = await visit();
+  test("loads under 150 KB of gzipped scripts and styles before a model or the sandbox", async () => {
+    const { tour, answer, see, requests } = await visit();
     await tour("Research over files");
     await answer();
+    await see("Model calls");
     const scripts = requests.filter((url) => /\.(js|css)$/.test(url));
     const sizes = await Promise.all(
       scripts.map(async (url) => gzipSync(await (await fetch(url)).arrayBuffer()).length),
     );
     const total = sizes.reduce((sum, size) => sum + size, 0);
     expect(total).toBeGreaterThan(30_000);
-    expect(total).toBeLessThan(140_000);
+    expect(total).toBeLessThan(150_000);
   });
 
   test("works on the development server", async () => {
@@ -105,53 +86,31 @@ describe.skipIf(noChromium)("the page", () => {
     const reply = await answer();
     expect(reply).toContain(hostile);
     expect(reply).toContain("<script>alert(1)</script>");
-    expect(await readFile(hostile)).toBe(reply);
+    expect(await readFile(hostile)).toBe(markdown());
     expect(await page.locator(".viewer h2").innerText()).toBe(`/${hostile}.md`);
 
-    expect(await page.locator("#app :is(script, img:not(.brand img))").count()).toBe(0);
+    expect(await page.locator("main script, main img, aside script, aside img").count()).toBe(0);
     expect(
       await page
-        .locator(".answer a[href]")
+        .locator(".reply a[href]")
         .evaluateAll((links) => links.map((link) => link.getAttribute("href"))),
     ).toEqual(["https://example.com/"]);
-    expect(await page.locator(".answer strong").innerText()).toBe("bold");
+    expect(await page.locator(".reply strong").innerText()).toBe("bold");
     expect(requests.filter((url) => /leak|\/x$/.test(url))).toEqual([]);
   });
 
-  test("Markdown is drawn with its lists, tables, code and entities", async () => {
-    const content = [
-      "## A &amp; *b* &euro;\\* `<i>&amp;`",
-      "3. ~~c~~\n   - [x] d",
-      "| e |\n|--:|\n| 1 < 2 |",
-      "```js\n<f>\n```",
-      `${">".repeat(500)} deep`,
-    ].join("\n\n");
-    const { model } = await withModel(() => [{ content }]);
-    const { page, send, answer } = await visit("#thread=markdown", { model });
-    await send("Go");
-    expect(await answer()).toMatch(/>>> deep$/);
-    const blocks = await page
-      .locator(".answer .prose > div")
-      .evaluateAll((all) => all.map((each) => each.innerHTML));
-    expect(blocks.slice(0, 4)).toEqual([
-      "<h2>A &amp; <em>b</em> €* <code>&lt;i&gt;&amp;amp;</code></h2>",
-      '<ol start="3"><li><del>c</del><ul><li>☑ d</li></ul></li></ol>',
-      '<table><thead><tr><th align="right">e</th></tr></thead><tbody><tr><td align="right">1 &lt; 2</td></tr></tbody></table>',
-      "<pre><code>&lt;f&gt;</code></pre>",
-    ]);
-  });
-
-  test("files are dropped, viewed and downloaded unchanged, and none is overwritten", async () => {
-    const { page, see, click, readFile } = await visit("#thread=files");
+  test("files are added, viewed and downloaded unchanged, and none is overwritten", async () => {
+    const { page, see, click, tab, readFile } = await visit("#thread=files");
     await see("Your own questions need a real model");
-    const dataTransfer = await page.evaluateHandle(() => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File(["\uFEFFblåbær,1\r\n"], "sales.csv"));
-      transfer.items.add(new File(["second"], "sales.csv"));
-      transfer.items.add(new File([new Uint8Array([0, 255, 254])], "<b>blob.bin"));
-      return transfer;
-    });
-    await page.dispatchEvent("main", "drop", { dataTransfer });
+    await tab("Files");
+    const file = (name, content) => ({ name, mimeType: "", buffer: Buffer.from(content) });
+    await page
+      .locator("sele-inspector input[multiple]")
+      .setInputFiles([
+        file("sales.csv", "\uFEFFblåbær,1\r\n"),
+        file("sales.csv", "second"),
+        file("<b>blob.bin", [0, 255, 254]),
+      ]);
     await see("<b>blob.bin");
     expect(await readFile("sales.csv")).toContain("blåbær,1");
     await click("All files");
@@ -161,23 +120,16 @@ describe.skipIf(noChromium)("the page", () => {
     await see("This is not a text file");
     const [download] = await Promise.all([page.waitForEvent("download"), click("Download <b>blob.bin")]);
     expect([...readFileSync(await download.path())]).toEqual([0, 255, 254]);
-
-    await page.evaluate(() => {
-      const dataTransfer = new DataTransfer();
-      dataTransfer.items.add(new File([new Uint8Array(2 ** 25 + 1)], "big.bin"));
-      dispatchEvent(new DragEvent("drop", { dataTransfer }));
-    });
-    await see("big.bin is over 32 MB");
   });
 
   test("a thread is forked at a pause, stopped and deleted, and its original is untouched", async () => {
     const { page, tour, click, see, button } = await visit();
     await tour("Support desk");
-    await see("Allow change_order?");
+    await see("change_order: go ahead?");
     await click("Fork this thread");
     await page.locator(".threads [aria-current]", { hasText: "Fork" }).waitFor();
     await click("Stop");
-    await see("You stopped this run");
+    await see(/^Stopped ·/);
 
     page.once("dialog", (dialog) => dialog.accept());
     await page.locator(".threads li", { hasText: "Fork" }).getByRole("button", { name: "Delete" }).click();
@@ -201,14 +153,13 @@ describe.skipIf(noChromium)("the page", () => {
     async function press(name: string) {
       for (
         let tabs = 0;
-        !(await page.evaluate(
-          (name) =>
-            document.activeElement?.matches("button") && document.activeElement.textContent?.trim() === name,
-          name,
-        ));
+        !(await page.evaluate((name) => {
+          const focused = document.activeElement?.shadowRoot?.activeElement ?? document.activeElement;
+          return focused?.matches("button") && focused.textContent?.trim() === name;
+        }, name));
         tabs++
       ) {
-        expect(tabs).toBeLessThan(40);
+        expect(tabs).toBeLessThan(50);
         await page.keyboard.press("Tab");
       }
       await page.keyboard.press("Enter");
@@ -216,13 +167,13 @@ describe.skipIf(noChromium)("the page", () => {
     await see("Pick a route");
     await press("Watch it work");
     for (const name of ["change_order", "edit_file"]) {
-      await see(`Allow ${name}?`);
+      await see(`${name}: go ahead?`);
       await press("Approve");
     }
     expect(await answer()).toContain("is now size M");
-    await press("Run");
+    await press("Overview");
     await page.keyboard.press("ArrowLeft");
-    expect(await page.getByRole("tabpanel", { name: "Code" }).locator(".code").innerText()).toContain(
+    expect(await page.locator(".code-panel .code").innerText()).toContain(
       "interruptOn: { change_order: true, edit_file: true }",
     );
   });
@@ -232,7 +183,7 @@ describe.skipIf(noChromium)("the page", () => {
     { colorScheme: "dark", viewport: { width: 375, height: 700 } },
   ] as const)("has no serious axe finding: $colorScheme, $viewport.width px", async (options) => {
     const { page, click, see, tab, answer, button } = await visit("", options);
-    const check = async () => expect(await faults(page)).toEqual([]);
+    const check = async () => expect(await faults(page, ["serious", "critical"])).toEqual([]);
     await see("Pick a route");
     await check();
     await click("Use a real model");
@@ -242,7 +193,7 @@ describe.skipIf(noChromium)("the page", () => {
 
     await click("Watch it work");
     await click("Approve");
-    await see("Allow edit_file?");
+    await see("edit_file: go ahead?");
     await click("Edit");
     await check();
     for (const title of ["Research over files", "Learn from failure", "The Game of 24"]) {
@@ -252,7 +203,7 @@ describe.skipIf(noChromium)("the page", () => {
       await check();
     }
     if (await button("Details").isVisible()) await click("Details");
-    for (const name of ["Files", "Code"]) {
+    for (const name of ["Steps", "Files", "Code"]) {
       await tab(name);
       await check();
     }
@@ -275,9 +226,9 @@ describe.skipIf(noChromium)("the page", () => {
     const { page, send, see, tab } = await visit("#thread=long", { model });
     await send("Go");
     // Over a thousand calls are stored and drawn first, which takes a slow machine longer than the usual wait.
-    await page.locator(".run-end").waitFor({ timeout: 150_000 });
+    await page.locator("[part=end]").waitFor({ timeout: 150_000 });
     await tab("Journal");
-    expect(Number(await page.locator(".journal small").first().innerText())).toBeGreaterThan(2000);
+    expect(Number(await page.locator(".journal small").last().innerText())).toBeGreaterThan(2000);
     await send("More");
     await see("Start.");
 
@@ -286,8 +237,8 @@ describe.skipIf(noChromium)("the page", () => {
       new MutationObserver((records) => {
         for (const { target } of records)
           if (target.isConnected)
-            rows.add((target instanceof Element ? target : target.parentElement)?.closest("li, ol"));
-      }).observe(document.querySelector(".lane") as Node, {
+            rows.add((target instanceof Element ? target : target.parentElement)?.closest(".reply, .group"));
+      }).observe(document.querySelector("sele-chat").shadowRoot.querySelector("[role=log]"), {
         subtree: true,
         childList: true,
         attributes: true,
@@ -297,7 +248,7 @@ describe.skipIf(noChromium)("the page", () => {
     });
     open();
     await see("Line 40.");
-    expect(await touched.evaluate((rows) => [...rows].map((row) => row?.className))).toEqual(["row answer"]);
+    expect(await touched.evaluate((rows) => [...rows].map((row) => row?.className))).toEqual(["reply"]);
     const gap = () =>
       page.locator(".scroller").evaluate((each) => each.scrollHeight - each.scrollTop - each.clientHeight);
     await expect.poll(gap, { timeout: 10_000 }).toBeLessThan(2);

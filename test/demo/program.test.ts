@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { programFor } from "../../demo/web/src/program/program.ts";
 import { STRATEGIES } from "../../demo/web/src/strategies.ts";
-import { TOURS } from "../../demo/web/src/tours/index.ts";
-import { comparison } from "../../demo/web/src/tours/spending.ts";
+import { COMPARISON, TOURS } from "../../demo/web/src/tours/catalogue.ts";
+import { loadTour } from "../../demo/web/src/tours/index.ts";
 import { noChromium } from "../support/chromium.ts";
 import { root, scratch, tsc, writeFile } from "../support/project.ts";
 import { calls, serveProject } from "./site.mjs";
@@ -51,7 +51,8 @@ beforeAll(() => {
   cpSync(join(root, "package.json"), join(installed, "package.json"));
 });
 
-test("the programs type-check, for every tour, strategy and kind of model, and hold no key", () => {
+test("the programs type-check, for every tour, strategy and kind of model, and hold no key", async () => {
+  const tours = await Promise.all([...TOURS, COMPARISON].map(loadTour));
   const base = { model: "m", url: "http://localhost/v1", key: "secret-key", contextWindow: 4096 };
   const prompt = 'Say "hi"\n`now`';
   const programs = [
@@ -63,7 +64,7 @@ test("the programs type-check, for every tour, strategy and kind of model, and h
       programFor({ settings: { kind: "scripted" }, strategy: strategy.name, prompt }),
     ),
     ...(["scripted", "tab", "claude", "openai"] as const).flatMap((kind) =>
-      [...TOURS, comparison].map((tour) => programFor({ settings: { ...base, kind }, tour, prompt })),
+      tours.map((tour) => programFor({ settings: { ...base, kind }, tour, prompt })),
     ),
   ];
   expect(programs.join()).not.toContain("secret-key");
@@ -74,12 +75,9 @@ describe.skipIf(noChromium)("the program, exactly as copied", () => {
   const visit = useDemo();
   const permissions = ["clipboard-read", "clipboard-write"];
 
-  async function paste(
-    name: string,
-    { page, context, tab, click, button }: Awaited<ReturnType<typeof visit>>,
-  ) {
+  async function paste(name: string, { page, context, tab, button }: Awaited<ReturnType<typeof visit>>) {
     await tab("Code");
-    await click("Copy");
+    await page.locator(".code-panel").getByRole("button", { name: "Copy" }).click();
     await button("Copied").waitFor();
     const copied = await page.evaluate(() => navigator.clipboard.readText());
     const site = await serveProject(createProject(name, { "main.ts": copied }));
@@ -93,7 +91,7 @@ describe.skipIf(noChromium)("the program, exactly as copied", () => {
   test("plays a tour, and keeps a waiting approval over a reload", async () => {
     const demo = await visit("", { permissions });
     await demo.tour("Support desk");
-    await demo.see("Allow change_order?");
+    await demo.see("change_order: go ahead?");
     const { app, see, click } = await paste("tour", demo);
     await see("change_order waits for you");
     await app.reload();
@@ -117,7 +115,8 @@ describe.skipIf(noChromium)("the program, exactly as copied", () => {
     await demo.answer();
     await (await paste("chat", demo)).see("Found.");
     const [first, , own, second] = server.requests;
-    expect(own).toEqual(first);
+    const timeless = (request) => JSON.stringify(request).replace(/Local time[^"]*/g, "");
+    expect(timeless(own)).toEqual(timeless(first));
     expect(second.messages.at(-1).content).toContain("Tomas Vik");
   });
 });

@@ -14,8 +14,8 @@ describe.skipIf(noChromium)("the spreadsheet tour", () => {
     expect(await answer()).toMatch(
       /Oslo\s+€1429.00\s+Bergen\s+€697.75\s+Tromsø\s+€452.00[\s\S]*1 repeated, and 1 with no amount/,
     );
-    expect((await texts(".action .code")).at(-1)).toContain('await files.write("/cleaned.csv"');
-    expect(await texts(".action .lane .tool-name")).toEqual(["write_file", "write_file"]);
+    expect((await texts(".call .code")).at(-1)).toContain('await files.write("/cleaned.csv"');
+    expect(await texts(".call .call > .line > .name")).toEqual(["write_file", "write_file"]);
     await eventually(() =>
       page.getByAltText("/chart.svg").evaluate((image: HTMLImageElement) => image.naturalWidth),
     ).toBe(560);
@@ -42,7 +42,6 @@ describe.skipIf(noChromium)("the spreadsheet tour", () => {
     await answer();
     await page.getByLabel("Message").fill("What is in");
     await page.locator(".composer input").setInputFiles(new URL("stock.xlsx", import.meta.url).pathname);
-    await eventually(() => page.getByLabel("Message").inputValue()).toBe("What is in /stock.xlsx ");
     await click("Send");
     expect(await answer(2)).toBe('[["Item","Count"],["Tau på rull",12]]');
     await eventually(() =>

@@ -22,9 +22,9 @@ describe.skipIf(noChromium)("a thread", () => {
     await connected(page);
     await send("Old wording");
     await answer();
-    expect(await page.locator(".run-end").innerText()).toContain("2,200 tokens · $0.009");
+    expect(await page.locator("[part=end]").innerText()).toContain("Tokens: 2,200 · Cost: US$ 0.009");
 
-    await click("Reword and send again");
+    await click("Edit what you wrote");
     await page.getByLabel("New wording").fill("Better wording");
     await page.keyboard.press("Enter");
     await see("Second.");
@@ -36,9 +36,9 @@ describe.skipIf(noChromium)("a thread", () => {
 
     await page.reload();
     await answer();
-    expect(await texts("h1, .row :is(.plain, .prose)")).toEqual(["<b>Ropes", "Better wording", "Third."]);
+    expect(await texts("h1, .bubble p, .reply .prose")).toEqual(["<b>Ropes", "Better wording", "Third."]);
     expect(server.requests.at(-1).messages.slice(1)).toEqual([{ role: "user", content: "Better wording" }]);
-    expect(await page.locator(".figures dd").last().innerText()).toBe("$0.018");
+    expect(await page.locator(".figures dd").last().innerText()).toBe("0.018");
     await tab("Files");
     await see("This thread has no files yet.");
   });
@@ -47,16 +47,17 @@ describe.skipIf(noChromium)("a thread", () => {
     const { page, tour, click, see, answer, tab } = await visit();
     await tour("Plan every call");
     await answer();
-    await click("Reword and send again");
+    await click("Edit what you wrote");
     await page.getByLabel("New wording").fill("Who spent least?");
-    await click("Send again");
+    await click("Ask again");
     await see("A script cannot answer that");
     expect(await answer()).toContain("€219");
+    await click("Cancel");
     await click("Retry");
     await tab("Journal");
     await see("rewind");
     expect(await answer()).toContain("€219");
-    expect(await page.locator(".row.user").count()).toBe(1);
+    expect(await page.locator(".bubble").count()).toBe(1);
   });
 
   test("shows in the sidebar whether it runs or needs the visitor, and keeps its text at Stop", async () => {
@@ -66,7 +67,7 @@ describe.skipIf(noChromium)("a thread", () => {
     const { page, send, click, see, texts, answer } = await visit("#thread=first", { model });
     const statuses = () => texts(".threads b").then((all) => all.map((text) => text.replace(/ ·\s*$/, "")));
     await send("Change it");
-    await see("Allow change_order?");
+    await see("change_order: go ahead?");
     await click("New thread");
     await see("What should the agent do?");
     await send("Think");
@@ -90,15 +91,17 @@ describe.skipIf(noChromium)("a thread", () => {
     await page.clock.install();
     await send("Hello");
     await see("Attempt 1 failed");
-    expect(await texts(".notice p")).toEqual([
-      expect.stringMatching(/\(429\).* The next attempt is in (40|3\d) s\./),
-    ]);
+    expect(await texts(".notice p")).toContainEqual(
+      expect.stringMatching(/^Next attempt: in (40|3\d) seconds$/),
+    );
     expect(await texts(".working")).toEqual([]);
 
     const wait = (read: () => unknown) => eventually(() => page.clock.fastForward(10_000).then(read));
     await wait(() => server.requests.length).toBe(2);
-    await wait(() => texts(".notice strong")).toEqual(["The model's server is silent"]);
-    expect(await texts(".notice p")).toEqual([expect.stringMatching(/^[^`]*next attempt is in \d+ (s|min)/)]);
+    await wait(() => texts(".notice strong")).toEqual(["The model has not answered yet"]);
+    expect(await texts(".notice p")).toEqual([
+      expect.stringMatching(/^Next attempt: in \d+ (seconds|minutes)$/),
+    ]);
     await wait(() => server.requests.length).toBe(3);
     expect(await answer()).toBe("At last.");
   });
@@ -111,7 +114,7 @@ describe.skipIf(noChromium)("a thread", () => {
     await click(/^Ask: Meanwhile/);
     expect(await answer(2)).toContain("Teist 50 m");
     await page.reload();
-    await eventually(() => texts(".background .tool-name")).toEqual(["ask_supplier", "remind"]);
+    await eventually(() => texts(".background .name")).toEqual(["ask_supplier", "remind"]);
     await page.clock.fastForward(15_000);
     expect(await answer(3)).toContain("40 of “Skarv 60 m” will ship on Thursday");
 
@@ -121,7 +124,7 @@ describe.skipIf(noChromium)("a thread", () => {
     await eventually(() => texts(".threads b")).toEqual([]);
     await page.goBack();
     expect(await answer(4)).toBe("Reminder: call Ingrid.");
-    expect([(await texts(".row.user")).length, (await texts(".row.outcome")).length]).toEqual([2, 2]);
+    expect([(await texts(".bubble")).length, (await texts(".outcome")).length]).toEqual([2, 2]);
   });
 
   test("lets a job be cancelled, and does not double its jobs on a retry", async () => {
@@ -129,10 +132,10 @@ describe.skipIf(noChromium)("a thread", () => {
     await tour("Wait without blocking");
     await answer();
     await click("Cancel remind");
-    await see("The job remind was cancelled.");
-    expect(await texts(".background .tool-name, .status")).toEqual(["Waiting", "ask_supplier"]);
+    await see("Cancelled");
+    expect(await texts(".background .name, .status")).toEqual(["Waiting", "ask_supplier"]);
     await click("Retry");
-    await eventually(() => texts(".background .tool-name")).toEqual(["ask_supplier", "remind"]);
-    expect(await texts(".row.note")).toEqual([]);
+    await eventually(() => texts(".background .name")).toEqual(["ask_supplier", "remind"]);
+    expect(await texts(".note")).toEqual([]);
   });
 });

@@ -9,10 +9,10 @@ describe.skipIf(noChromium)("the tours", () => {
     const { page, click, see, answer, readFile, requests, site } = await visit();
     await click("Watch it work");
     await see("Scripted model, real everything else.");
-    await see("Allow change_order?");
+    await see("change_order: go ahead?");
     await click("Approve");
-    await see("Allow edit_file?");
-    expect(await page.locator(".todos .in_progress").innerText()).toBe("Update the case log");
+    await see("edit_file: go ahead?");
+    expect(await page.locator("sele-inspector .in_progress").innerText()).toBe("Update the case log");
     expect(await page.locator(".diff del").innerText()).toContain("not yet handled");
     expect(await page.locator(".diff ins").innerText()).toContain("order A-1042 is now size M");
     await click("Approve");
@@ -26,11 +26,11 @@ describe.skipIf(noChromium)("the tours", () => {
     const { page, tour, click, see, answer, texts } = await visit();
     await tour("Support desk");
     await click("Edit");
+    expect(await texts(".approval .pill")).toEqual(["XS", "S", "M", "L", "XL"]);
+    await click("L");
     await page.getByLabel("size").focus();
-    expect(await texts(".approval option")).toEqual(["XS", "S", "M", "L", "XL"]);
-    await page.keyboard.type("L");
     await page.keyboard.press("Enter");
-    await see("Allow edit_file?");
+    await see("edit_file: go ahead?");
     await click("Approve");
     expect(await answer()).toContain("is now size L");
   });
@@ -38,37 +38,36 @@ describe.skipIf(noChromium)("the tours", () => {
   test("support: a pause outlasts a reload, and a rejected call shows as undone", async () => {
     const { page, tour, click, see, answer, readFile, texts } = await visit();
     await tour("Support desk");
-    await see("Allow change_order?");
+    await see("change_order: go ahead?");
     await page.reload();
-    await click("Reject…");
-    await page.getByLabel("Tell the agent why").fill("Ask her first");
+    await click("Say why not");
+    await page.getByLabel("Your reason").fill("Ask her first");
     await click("Reject");
-    await see("Allow edit_file?");
-    await click("Reject…");
+    await see("edit_file: go ahead?");
     await click("Reject");
     expect(await answer()).toContain("stays at size S: you said “Ask her first”");
     await see("2 of 4");
     expect(await texts(".todos .pending")).toEqual(["Change the size", "Update the case log"]);
     expect(await texts(".status")).toEqual(["Ended with work undone"]);
-    expect(await texts(".reason")).toEqual(["You said: Ask her first"]);
+    expect(await texts("sele-chat q")).toEqual(["Ask her first"]);
     expect(await readFile("log.txt")).toContain("not yet handled");
     await click("All files");
-    expect(await page.locator(".file span").allInnerTexts()).toEqual(["log.txt", "T-301.md"]);
+    expect(await page.locator(".file span").allInnerTexts()).toEqual(["/cases/log.txt", "/tickets/T-301.md"]);
   });
 
   test("research: nested subagents, an evicted result and a summary", async () => {
-    const { page, tour, click, answer } = await visit();
+    const { page, tour, see, answer, readFile } = await visit();
     await tour("Research over files");
     expect(await answer()).toContain(
       "Lot L-207 is behind the returns: it sat under a roof leak from day 118 to day 120",
     );
-    expect(await page.locator(".subagent .lane .tool-name").allInnerTexts()).toEqual(
+    expect(await page.locator(".call .call > .line > .name").allInnerTexts()).toEqual(
       Array(3).fill("read_file"),
     );
     expect(await page.locator(".meter .evicted").count()).toBe(1);
     expect(await page.locator(".meter .summarised").count()).toBeGreaterThan(0);
-    await click(/^\/large_tool_results/);
-    expect(await page.locator(".viewer .code").innerText()).toContain("day 118 lot L-207 ALERT");
+    await see("so it was moved to /large_tool_results");
+    expect(await readFile("large_tool_results")).toContain("day 118 lot L-207 ALERT");
   });
 
   test("research: steering shortens the report", async () => {
@@ -96,13 +95,13 @@ describe.skipIf(noChromium)("the tours", () => {
     for (const moment of ["Connecting", "Waiting for the receipt"]) {
       await until(moment);
       await Promise.all([page.waitForEvent("load"), click("Reload now")]);
-      await until("The page died in mid-run");
+      await until("This was interrupted");
       await click("Resume");
     }
     await page.clock.resume();
     expect(await answer()).toContain("4 notices went to 4 buyers");
     await see("It never went out, so it is safe to send.");
-    expect(await page.getByText("its outcome is unknown").count()).toBe(2);
+    expect(await page.getByText("Outcome unknown", { exact: true }).count()).toBe(2);
   });
 
   test("plan: the visitor's edit runs, and only the rest is planned again after a failure", async () => {
@@ -110,12 +109,10 @@ describe.skipIf(noChromium)("the tours", () => {
     await tour("Plan, fail, replan");
     await click("Edit");
     await page.getByLabel("Step 1", { exact: true }).fill("Reserve 3 ropes in Bergen");
-    await click("Remove step 2");
+    await click("Remove Step 2");
     await click("Approve with edits");
     await see("New plan");
-    expect(await page.locator(".node.failed .node-text").allInnerTexts()).toEqual([
-      "Reserve 6 helmets in Oslo",
-    ]);
+    expect(await page.locator(".node.bad .node-text").allInnerTexts()).toEqual(["Reserve 6 helmets in Oslo"]);
     await click("Approve");
     const text = await answer();
     expect(text.match(/Reserved .*/g)).toEqual([
@@ -124,13 +121,12 @@ describe.skipIf(noChromium)("the tours", () => {
     ]);
     expect(text).toContain("A courier is booked for Friday");
     expect(await page.getByRole("figure", { name: "Plan" }).count()).toBe(2);
-    expect(await page.locator(".run-end b").innerText()).toBe("Done");
+    expect(await page.locator("sele-chat .undone").count()).toBe(0);
   });
 
   test("plan: a rejection brings another plan, and a step beyond the script fails openly", async () => {
     const { page, tour, click, see, answer } = await visit();
     await tour("Plan, fail, replan");
-    await click("Reject…");
     await click("Reject");
     await see("Reserve 2 ropes in Bergen");
     await click("Edit");
@@ -141,15 +137,19 @@ describe.skipIf(noChromium)("the tours", () => {
     await click("Approve");
     expect(await answer()).toContain("“Bake a cake” failed: The script cannot follow this step");
     await see("4 of 5");
-    expect(await page.locator(".todos .failed").innerText()).toBe("Bake a cake");
-    expect(await page.locator(".run-end b").innerText()).toBe("Ended with work undone");
+    expect(await page.locator(".todos .undone").innerText()).toBe("Bake a cake");
+    expect(await page.locator("sele-chat .undone li").innerText()).toBe("Bake a cake");
   });
 
   test("Reflexion: two trials fail the check, and the third passes", async () => {
     const { page, tour, answer } = await visit();
     await tour("Learn from failure");
     expect(await answer()).toMatch(/^RECALL: .*L-207/);
-    expect(await page.locator(".trial .tag").allInnerTexts()).toEqual(["Failed", "Failed", "Passed"]);
+    expect(await page.locator(".trial > .line > .tag").allInnerTexts()).toEqual([
+      "Failed",
+      "Failed",
+      "Passed",
+    ]);
     expect(await page.locator(".reflection").count()).toBe(2);
   });
 
@@ -157,9 +157,9 @@ describe.skipIf(noChromium)("the tours", () => {
     const { page, tour, click, answer } = await visit();
     await tour("Plan every call");
     expect(await answer()).toContain("Ingrid Solberg has spent €219 more");
-    expect(await page.locator(".run-end").innerText()).toContain("scripted model · 2 calls");
+    expect(await page.locator("[part=end]").innerText()).toContain("scripted · Model calls: 2");
     await click(/^Step #E3/);
-    expect(await page.locator(".step .action .excerpt").first().innerText()).toBe("C-17");
+    expect(await page.locator(".plan-step .call .excerpt").first().innerText()).toBe("C-17");
   });
 
   test("Tree of Thoughts: the best path makes 24", async () => {
@@ -167,7 +167,7 @@ describe.skipIf(noChromium)("the tours", () => {
     await tour("The Game of 24");
     expect(await answer()).toMatch(/10 − 4 = 6\s+13 − 9 = 4\s+6 × 4 = 24/);
     expect(await page.locator(".node").count()).toBe(15);
-    expect(await page.locator(".node.best").count()).toBe(3);
+    expect(await page.locator(".node.active").count()).toBe(3);
   });
 
   test("memory: a new thread acts on the budget as the visitor edited it", async () => {
@@ -183,15 +183,15 @@ describe.skipIf(noChromium)("the tours", () => {
 
   test("the comparison runs one task under five strategies", async () => {
     const { page, click } = await visit("#compare");
-    await page.locator(".race .prose", { hasText: "€219" }).nth(2).waitFor();
+    await page.locator(".race .reply", { hasText: "€219" }).nth(2).waitFor();
     await page.getByLabel("Reflexion").check();
     await click("Run side by side");
     await expect
-      .poll(() => page.locator(".race .prose", { hasText: "€219" }).count(), { timeout: 30_000 })
+      .poll(() => page.locator(".race .reply", { hasText: "€219" }).count(), { timeout: 30_000 })
       .toBe(4);
-    const calls = await page.locator(".race dl > :first-child dd").allInnerTexts();
+    const calls = await page.locator(".race > li > dl > :first-child dd").allInnerTexts();
     expect(calls.map(Number)).toEqual([1, 5, 2, 8, 6]);
-    expect(await page.locator(".race .prose").first().innerText()).toContain("I cannot tell");
+    expect(await page.locator(".race .reply").first().innerText()).toContain("I cannot tell");
   });
 
   test("free text gets an invitation, and no answer", async () => {
@@ -200,7 +200,7 @@ describe.skipIf(noChromium)("the tours", () => {
     await answer();
     await send("What is the capital of Norway?");
     await see("A script cannot answer that");
-    expect(await page.locator(".row.user").count()).toBe(1);
+    expect(await page.locator(".bubble").count()).toBe(1);
     expect(await page.getByLabel("Message").inputValue()).toContain("Norway");
     await click("Pick a real model");
     await page.getByRole("dialog", { name: "Choose a model" }).waitFor();

@@ -15,7 +15,7 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
     const { page, tour, click, see, answer, connect, send, button } = await visit();
     await tour("Support desk");
     await click("Approve");
-    await see("Allow edit_file?");
+    await see("edit_file: go ahead?");
     await click("Approve");
     await answer();
     await connect(OPENAI, { "Base URL": server.url, Model: "stand-in", "API key": "secret" });
@@ -26,7 +26,7 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
     expect(await button("Resume").count()).toBe(0);
   });
 
-  test("an edit to one approval outlasts the other's approval, a refusal and a reload", async () => {
+  test("an edit to one approval outlasts the other's approval and a reload", async () => {
     const replies = [
       [
         calls(
@@ -39,12 +39,12 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
     const { server, model } = await withModel(() => replies.shift());
     const { page, send, see, click, answer } = await visit("#thread=two", { model });
     await send("Go");
-    await page.getByRole("form", { name: "Allow edit_file?" }).getByRole("button", { name: "Edit" }).click();
+    await page
+      .getByRole("form", { name: "edit_file: go ahead?" })
+      .getByRole("button", { name: "Edit" })
+      .click();
     await page.getByLabel("new_string").fill("edited");
-    await page.getByLabel("replace_all").fill("maybe");
-    await click("Approve with edits");
-    await see("The edited input for edit_file is not valid");
-    await page.getByLabel("replace_all").fill("true");
+    await page.getByLabel("replace_all").check();
 
     await click("Approve");
     await see("Tind harness");
@@ -52,7 +52,7 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
     await page.reload();
     await page.getByLabel("new_string").press("Enter");
     await answer();
-    expect(await page.locator(".action .excerpt", { hasText: "/a.txt ·" }).innerText()).toBe(
+    expect(await page.locator(".call .excerpt", { hasText: "/a.txt ·" }).innerText()).toBe(
       "/a.txt · a · edited · true",
     );
     expect(server.requests).toHaveLength(2);
@@ -65,10 +65,10 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
     await see("New plan");
     await click("Edit");
     // With both new steps gone, nothing in the editor shows that the first plan's ids are taken.
-    await click("Remove step 6");
-    await click("Remove step 5");
+    await click("Remove Step 6");
+    await click("Remove Step 5");
     await click("Add a step");
-    await page.locator(".plan-line input:focus").waitFor();
+    await page.locator(".plan-lines input:focus").waitFor();
     await page.keyboard.type("Reserve 4 helmets in Bergen");
     await page.keyboard.press("Enter");
     expect(await answer()).toContain("Reserved 4 × helmet in Bergen.");
@@ -95,7 +95,7 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
   test("the comparison marks its answers, opens its runs, lasts, and keeps the script's figures labelled", async () => {
     const { server } = await withModel(() => [{ content: "Tomas has spent €219 more than Ingrid." }]);
     const { page, connect, see, click, texts, answer } = await visit("#compare");
-    const marks = () => texts(".race .tag");
+    const marks = () => texts(".race header .tag");
     await eventually(marks).toEqual(["Wrong", "Right", "Right", "Right"]);
     await connect(OPENAI, { "Base URL": server.url, Model: "stand-in" });
     await page.getByRole("link", { name: "Open the run of ReWOO" }).click();
@@ -124,8 +124,8 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
     });
     await send("Hello");
     const failure = await alert();
-    expect(failure).toContain(`Could not reach ${server.origin}`);
-    expect(await page.locator("main").innerText()).not.toMatch(/CORS|`/);
+    expect(failure).toContain("The model could not be reached");
+    expect(await page.locator("sele-chat .root").innerText()).not.toMatch(/CORS|`/);
 
     const back = createServer((_, response) => response.end()).listen(
       Number(new URL(server.url).port),
@@ -183,13 +183,13 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
     await click("Edit");
     await page.getByLabel("Step 1", { exact: true }).fill("Reserve 1.5 ropes in Oslo");
     await page.getByLabel("Step 2", { exact: true }).fill("Do not book a courier for Friday");
-    await click("Remove step 3");
-    await click("Remove step 4");
+    await click("Remove Step 3");
+    await click("Remove Step 4");
     await click("Approve with edits");
     await see("New plan");
     await click("Approve");
     expect((await answer()).match(/The script cannot follow this step/g)).toHaveLength(2);
-    expect(await texts(".tool-name")).toEqual([]);
+    expect(await texts(".call")).toEqual([]);
   });
 
   test("a fork that is made in mid-run says that it is one, and counts only its own notices", async () => {
@@ -200,11 +200,11 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
       page.clock.runFor(400).then(() => page.getByText("Delivered to cai").count()),
     ).toBe(1);
     await click("Fork this thread");
-    await see("This is a fork, made in mid-run");
+    await see("This is a copy, made before the work was finished.");
     await click("Resume");
-    await eventually(() => page.clock.runFor(400).then(() => page.locator(".run-end").count())).toBe(1);
+    await eventually(() => page.clock.runFor(400).then(() => page.locator("[part=end]").count())).toBe(1);
     expect(await answer()).toContain("In this copy of the thread, 1 notice went to 1 buyer.");
-    expect(await page.locator("main").innerText()).not.toContain("The page died");
+    await see("This conversation is a copy");
   });
 
   test("a double click is one action", async () => {
@@ -216,8 +216,8 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
     await button("Watch it work").dblclick();
     // Slow enough for the next approval to have taken this one's place.
     await button("Approve").dblclick({ delay: 150 });
-    await see("Allow edit_file?");
-    expect(await texts(".action .tag")).toEqual(["Approved", "Needs you"]);
+    await see("edit_file: go ahead?");
+    expect(await texts(".call .tag")).toEqual(["Approved", "Needs you"]);
     expect(await texts(".threads li")).toHaveLength(1);
 
     await click("New thread");
@@ -231,7 +231,7 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
       await page.getByRole("checkbox", { name }).uncheck();
     replies.push([{ content: "Ingrid, by €219." }]);
     await button("Run side by side").dblclick();
-    await eventually(() => texts(".race .tag")).toEqual(["Right"]);
+    await eventually(() => texts(".race header .tag")).toEqual(["Right"]);
     expect(server.requests).toHaveLength(3);
     expect(await page.getByRole("alert").count()).toBe(0);
   });
@@ -245,8 +245,8 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
     await send("Go");
     await eventually(() => server.requests.length).toBe(4);
     await click("Stop");
-    await see("You stopped this run");
-    expect(await texts(".observation .kind")).toEqual(Array(3).fill("CUT SHORT"));
-    expect(await texts("main .failed")).toEqual([]);
+    await see(/^Stopped ·/);
+    expect(await texts(".call .tag")).toEqual(Array(3).fill(expect.stringMatching(/^Stopped/)));
+    expect(await texts("main .bad")).toEqual([]);
   });
 });

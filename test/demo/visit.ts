@@ -87,7 +87,7 @@ export function useDemo() {
 
 export function controls(page: Page) {
   const button = (name: string | RegExp) => page.getByRole("button", { name, exact: true });
-  const timeline = page.getByRole("region", { name: "Timeline" });
+  const timeline = page.getByRole("region", { name: "Conversation" });
   return {
     button,
     timeline,
@@ -109,15 +109,15 @@ export function controls(page: Page) {
     /** Waits for the thread's `run`th run to end, and gives the last answer. */
     async answer(run = 1) {
       await page
-        .locator(".run-end")
+        .locator("[part=end]")
         .nth(run - 1)
         .waitFor();
-      return page.locator(".column > .lane > .pitch > .answer").last().innerText();
+      return page.locator(".reply .prose").last().innerText();
     },
     async readFile(name: string) {
       await page.getByRole("tab", { name: "Files" }).click();
       await page.locator(".file", { hasText: name }).click();
-      return page.locator(".viewer :is(.code, .prose)").innerText();
+      return page.locator(".viewer .code").innerText();
     },
   };
 }

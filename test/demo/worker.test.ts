@@ -46,7 +46,7 @@ describe.skipIf(noChromium)("the page with a Worker", () => {
     await click("New thread");
     await tab("Files");
     await page
-      .locator(".inspector input")
+      .locator("sele-inspector input[multiple]")
       .setInputFiles({ name: "receipt.txt", mimeType: "", buffer: Buffer.from("1042") });
     await page.getByLabel("Message").fill("My bike is broken");
     await choose(page, "Your Worker", settings("wrong"));
@@ -76,14 +76,14 @@ describe.skipIf(noChromium)("the page with a Worker", () => {
     await see("This thread runs on your Worker");
     const socket = page.waitForEvent("websocket");
     await click("Send");
-    await see("Allow refund?");
+    await see("refund: go ahead?");
     await (await socket).waitForEvent("framereceived");
 
     await worker.kill();
     await see("The Worker cannot be reached");
     await click("Approve");
-    await see("Not sent yet: your approval.");
-    expect(await button("Reject…").count()).toBe(0);
+    await see("Not sent yet: your decision.");
+    expect(await button("Reject").count()).toBe(0);
     await send("Are you there?");
     await worker.start();
     expect(await answer()).toContain("Order 1042 is refunded");

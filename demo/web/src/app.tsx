@@ -3,8 +3,11 @@ import { isInUse, runs } from "./agent.ts";
 import { explain } from "./models/advice.ts";
 import { type Connection, connectTo, scripted } from "./models/connection.ts";
 import { recall, remember } from "./models/saved-settings.ts";
-import { type Page, PageContext } from "./page.ts";
+import { type Page, PageContext, usePage } from "./page.ts";
 import { linkTo, type Route, useRoute } from "./route.ts";
+import type { ThreadRef } from "./thread-ids.ts";
+import { COMPARISON } from "./tours/catalogue.ts";
+import { loadTour, loadTourOf } from "./tours/index.ts";
 import { lazy } from "./ui/lazy.tsx";
 import { Toast } from "./ui/toast.tsx";
 import { WorkerNeeded } from "./views/empty-states.tsx";
@@ -12,7 +15,10 @@ import { Home } from "./views/home.tsx";
 import { Sidebar } from "./views/sidebar.tsx";
 import { ThreadView } from "./views/thread-view.tsx";
 
-const Compare = lazy(async () => (await import("./compare/compare.tsx")).Compare);
+const Compare = lazy(async () => {
+  const [{ Compare }] = await Promise.all([import("./compare/compare.tsx"), loadTour(COMPARISON)]);
+  return Compare;
+});
 const ModelDialog = lazy(async () => (await import("./models/model-dialog.tsx")).ModelDialog);
 
 const INSECURE =
@@ -70,5 +76,12 @@ export function App() {
 function View({ route, connection }: { route: Route; connection: Connection }) {
   if (route.view !== "thread") return route.view === "compare" ? <Compare /> : <Home />;
   if (route.thread.remote && !connection.remote) return <WorkerNeeded />;
-  return <ThreadView key={linkTo(route.thread)} address={route.thread} />;
+  return <LoadedThread key={linkTo(route.thread)} address={route.thread} />;
+}
+
+function LoadedThread({ address }: { address: ThreadRef }) {
+  const { report } = usePage();
+  const [loaded, setLoaded] = useState(false);
+  useEffect(() => void loadTourOf(address.id).then(() => setLoaded(true), report), []);
+  return loaded ? <ThreadView address={address} /> : null;
 }

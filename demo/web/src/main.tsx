@@ -1,3 +1,4 @@
+import "sele/elements";
 import { render } from "preact";
 import { App } from "./app.tsx";
 import { ignoreDoubleClicks } from "./ui/once.ts";

@@ -1,4 +1,4 @@
-import { direct, planExecute, reAct, reflexion, rewoo, type Strategy, treeOfThoughts } from "sele";
+import { reAct, type Strategy } from "sele";
 
 export interface StrategyChoice {
   title: string;
@@ -6,6 +6,12 @@ export interface StrategyChoice {
   strategy: Strategy;
   /** The export that makes it, for the Code tab. */
   factory: string;
+}
+
+/** A strategy is only a name and a function, so its code can wait until it first runs. */
+function onDemand(name: string, factory: keyof typeof import("./other-strategies.ts")) {
+  const run: Strategy["run"] = async (scope) => (await import("./other-strategies.ts"))[factory]().run(scope);
+  return { strategy: { name, run }, factory };
 }
 
 const REACT: StrategyChoice = {
@@ -16,21 +22,19 @@ const REACT: StrategyChoice = {
 };
 
 export const STRATEGIES: StrategyChoice[] = [
-  { title: "Direct", note: "One call, no tools", strategy: direct(), factory: "direct" },
+  { title: "Direct", note: "One call, no tools", ...onDemand("direct", "direct") },
   REACT,
-  { title: "ReWOO", note: "Plan every call at once", strategy: rewoo(), factory: "rewoo" },
+  { title: "ReWOO", note: "Plan every call at once", ...onDemand("rewoo", "rewoo") },
   {
     title: "Plan-and-Execute",
     note: "An agent for each step",
-    strategy: planExecute(),
-    factory: "planExecute",
+    ...onDemand("plan-execute", "planExecute"),
   },
-  { title: "Reflexion", note: "Try, judge, retry", strategy: reflexion(), factory: "reflexion" },
+  { title: "Reflexion", note: "Try, judge, retry", ...onDemand("reflexion", "reflexion") },
   {
     title: "Tree of Thoughts",
     note: "Search, without tools",
-    strategy: treeOfThoughts(),
-    factory: "treeOfThoughts",
+    ...onDemand("tree-of-thoughts", "treeOfThoughts"),
   },
 ];
 

@@ -3,9 +3,8 @@ import type { Thread, ThreadExport, ThreadInfo } from "sele";
 import { agentFor, openThread } from "./agent.ts";
 import type { Connection } from "./models/connection.ts";
 import { newId, type ThreadRef } from "./thread-ids.ts";
-import { tourOf } from "./tours/index.ts";
-import type { Tour } from "./tours/tour.ts";
-import { download } from "./ui/download.ts";
+import { cardOf, loadTour, loadTourOf } from "./tours/index.ts";
+import type { TourCard } from "./tours/tour.ts";
 import { isRecord, parseJson } from "./ui/format.ts";
 import { saved } from "./ui/saved.ts";
 
@@ -18,7 +17,7 @@ const REMEMBERED_DELETIONS = 200;
  * Resolves once `command`, a `run` or a `resume`, has got its run going, and rejects if it was refused. How the run
  * goes from there shows in the thread's state, so only a failure that the state lacks goes to `report`.
  */
-export function begin(
+function begin(
   thread: Thread,
   command: () => Promise<unknown>,
   report: (error: unknown) => void,
@@ -45,13 +44,14 @@ export function begin(
 /** Starts a tour on a new thread. */
 export async function startTour(
   { connection, report }: { connection: Connection; report(error: unknown): void },
-  tour: Tour,
-  { prompt = tour.prompt, strategy }: { prompt?: string; strategy?: string } = {},
+  card: TourCard,
+  { prompt, strategy }: { prompt?: string; strategy?: string } = {},
 ): Promise<ThreadRef> {
+  const tour = await loadTour(card);
   const thread = openThread(connection, { id: newId(tour.id) }, strategy);
   for (const [path, content] of Object.entries(tour.files ?? {})) await thread.files.write(path, content);
   await thread.update({ title: tour.title });
-  await begin(thread, () => thread.run(prompt), report);
+  await begin(thread, () => thread.run(prompt ?? tour.prompt), report);
   return { id: thread.id };
 }
 
@@ -70,11 +70,7 @@ export async function listThreads(connection: Connection, remote = false): Promi
 
 /** A fork keeps its original's agent. Gives its id. */
 export async function forkThread(thread: Thread, at = thread.state.events.length): Promise<string> {
-  return (await thread.fork({ at, id: newId(tourOf(thread.id)?.id, { kind: "fork", at }) })).id;
-}
-
-export async function exportThread(thread: Thread): Promise<void> {
-  download(`${thread.id}.json`, JSON.stringify(await thread.export()));
+  return (await thread.fork({ at, id: newId(cardOf(thread.id)?.id, { kind: "fork", at }) })).id;
 }
 
 /** An import gets a new id, so it never replaces a thread. It stays in this browser. */
@@ -83,7 +79,8 @@ export async function importThread(connection: Connection, file: File): Promise<
   const data = parseJson(await file.text());
   if (!isRecord(data) || !Array.isArray(data.events))
     throw new Error(`${file.name} is not an exported thread. Pick a file that “Export this thread” saved.`);
-  const id = newId(tourOf(String(data.id))?.id, { kind: "import", at: data.events.length });
+  const id = newId(cardOf(String(data.id))?.id, { kind: "import", at: data.events.length });
+  await loadTourOf(id);
   await agentFor(connection, { id }).import(data as unknown as ThreadExport, { id });
   return { id };
 }
@@ -108,6 +105,7 @@ const deleted = saved<string[]>("deleted");
 export const wasDeleted = (id: string): boolean => !!deleted.get()?.includes(id);
 
 export async function deleteThread(connection: Connection, address: ThreadRef): Promise<void> {
+  await loadTourOf(address.id);
   const thread = openThread(connection, address);
   // Another tab may be running it.
   await thread.abort();

@@ -2,14 +2,11 @@
 import { useEffect, useMemo } from "preact/hooks";
 import type { ThreadState } from "sele";
 import { openThread, runningOn } from "../agent.ts";
-import { causeIn } from "../models/advice.ts";
 import { usePage } from "../page.ts";
 import { linkTo } from "../route.ts";
 import { strategyNamed } from "../strategies.ts";
-import { Tag } from "../timeline/row.tsx";
 import { SCRIPTED } from "../tours/script.ts";
 import { count, duration, STATUS } from "../ui/format.ts";
-import { Markdown } from "../ui/markdown.tsx";
 import { useElapsed } from "../use-elapsed.ts";
 import { isRunning, useThread } from "../use-thread.ts";
 
@@ -34,9 +31,10 @@ interface Props {
 export function Entrant({ id, strategy, peaks, isRight, onChange }: Props) {
   const { connection } = usePage();
   // The first handle is kept, since it is the one that runs the thread.
-  const state = useThread(useMemo(() => openThread(runningOn(id) ?? connection, { id }, strategy), []));
+  const thread = useMemo(() => openThread(runningOn(id) ?? connection, { id }, strategy), []);
+  const state = useThread(thread);
   const { title, note } = strategyNamed(strategy);
-  const { usage, status, result, error, events } = state;
+  const { usage, status, result, events } = state;
   const running = isRunning(state);
   const values = [
     usage.modelCalls,
@@ -47,16 +45,15 @@ export function Entrant({ id, strategy, peaks, isRight, onChange }: Props) {
 
   const models = new Set(events.flatMap((event) => (event.type === "reply" ? event.model : [])));
   const right = status === "done" && result ? isRight?.(result.text) : undefined;
-  const text = error
-    ? causeIn(error.message)
-    : (result?.text ?? state.drafts.find(({ scope }) => !scope)?.text);
   return (
     <li class="card">
       <header>
         <h3>{title}</h3>
-        {right !== undefined && <Tag tone={right ? "done" : "failed"}>{right ? "Right" : "Wrong"}</Tag>}
+        {right !== undefined && (
+          <span class={right ? "tag done" : "tag failed"}>{right ? "Right" : "Wrong"}</span>
+        )}
         {status !== "done" && STATUS[status] && (
-          <Tag tone={running ? "running" : "failed"}>{STATUS[status]}</Tag>
+          <span class={running ? "tag running" : "tag failed"}>{STATUS[status]}</span>
         )}
         <p>{note}</p>
       </header>
@@ -72,7 +69,7 @@ export function Entrant({ id, strategy, peaks, isRight, onChange }: Props) {
         ))}
       </dl>
       <Trace state={state} />
-      <Markdown text={text ?? ""} />
+      <sele-chat readonly thread={thread} labels={{ conversation: `The answer of ${title}` }} />
       <footer>
         <small>
           {Array.from(models, (model) => (model === SCRIPTED ? "scripted model" : model)).join(", ")}

@@ -2,7 +2,7 @@
 import { openThread } from "../agent.ts";
 import type { Page } from "../page.ts";
 import { deleteThread, startTour } from "../threads.ts";
-import { comparison } from "../tours/spending.ts";
+import { COMPARISON } from "../tours/catalogue.ts";
 import { saved } from "../ui/saved.ts";
 
 export interface Race {
@@ -19,7 +19,7 @@ export async function startRace(page: Page, task: string, strategies: string[]):
   const earlier = latestRace.get()?.entrants ?? [];
   const entrants = await Promise.all(
     strategies.map(async (strategy) => ({
-      ...(await startTour(page, comparison, { prompt: task, strategy })),
+      ...(await startTour(page, COMPARISON, { prompt: task, strategy })),
       strategy,
     })),
   );

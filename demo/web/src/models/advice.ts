@@ -1,5 +1,6 @@
 // Sele's messages end with a remedy for a programmer. These keep the cause, and give a remedy that this page offers.
 import { type ErrorCode, SeleError } from "sele";
+import type { ChatLabels } from "sele/elements";
 import { messageOf } from "../ui/format.ts";
 import type { Settings } from "./connection.ts";
 
@@ -29,11 +30,34 @@ const REMEDIES: Partial<Record<ErrorCode, string>> = {
   unauthorized: "The token was refused. Enter the value of the Worker's TOKEN secret.",
 };
 
+const CHOOSE = "under “Choose a model”";
+const READING = "Reading. Without a GPU this can take minutes.";
+
+/** Where the chat's own words would not name a remedy that this page offers. */
+export function labelsFor({ kind }: Settings, remote?: boolean): ChatLabels {
+  const shared = { cost: "Cost: US$ {amount}", ...(kind === "tab" && { working: READING, silent: READING }) };
+  if (remote) {
+    const errors = {
+      model_auth: "The model's provider refused the Worker. Check the key among the Worker's secrets.",
+      unauthorized: `The Worker refused the token. Enter the value of its TOKEN secret ${CHOOSE}.`,
+    };
+    return { ...shared, offline: "The Worker cannot be reached", errors };
+  }
+  const errors = {
+    model_auth: `The model's provider refused access. Check the key ${CHOOSE}, or choose another model.`,
+    model_error: `The model could not answer. Try again, or check its name and address ${CHOOSE}.`,
+    model_unreachable: "The model could not be reached. Check that its server is up and allows this page.",
+    context_overflow: TOO_LONG,
+    compaction_failed: TOO_LONG,
+  };
+  return { ...shared, errors };
+}
+
 /** A sentence that names an option or a method, or says to resume. */
 const FOR_A_PROGRAMMER = /`|\w\(\)|\bresume\b|\(CORS\)/i;
 
 /** What went wrong, without what a programmer should do about it. */
-export function causeIn(message: string): string {
+function causeIn(message: string): string {
   const [first, ...rest] = message.split(/(?<=\.) (?=[A-Z])/);
   return [first, ...rest.filter((sentence) => !FOR_A_PROGRAMMER.test(sentence))].join(" ");
 }

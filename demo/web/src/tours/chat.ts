@@ -9,7 +9,8 @@ const ASSISTANT = "You are a helpful assistant at a climbing shop.";
 export const chatOptions: Options = {
   system: ASSISTANT,
   tools: [...deskTools, listProducts, askUser],
-  interruptOn: { change_order: true, edit_file: true, delete_file: true },
+  // Without a rule of its own, write_file would be held by the one on edit_file.
+  interruptOn: { change_order: true, write_file: false, edit_file: true, delete_file: true },
   ...longTermMemory,
 };
 

@@ -1,6 +1,6 @@
 import { type ModelRequest, treeOfThoughts } from "sele";
 import { promptOf } from "./script.ts";
-import type { Options, Tour } from "./tour.ts";
+import type { Options, TourContent } from "./tour.ts";
 
 const START = [4, 9, 10, 13];
 
@@ -62,12 +62,8 @@ function script(request: ModelRequest): string {
 
 const options: Options = { builtins: false, strategy: treeOfThoughts({ breadth: 2, depth: 3 }) };
 
-export const gameOf24: Tour = {
-  id: "tree",
+export const gameOf24: TourContent = {
   source: "game-of-24.ts",
-  title: "The Game of 24",
-  label: "Tree of Thoughts",
-  blurb: "Proposes moves, scores them, keeps the best two, and searches deeper.",
   prompt: `Make 24 from ${START.join(", ")}. Use each number once, with + − × ÷, combining two numbers in each step.`,
   hint: "Each level keeps its two best thoughts. The bright line is the best path.",
   options,

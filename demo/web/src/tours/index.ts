@@ -1,33 +1,32 @@
 import { type DurableEvent, type ThreadState, textOf } from "sele";
-import { gameOf24 } from "./game-of-24.ts";
-import { memory } from "./memory.ts";
-import { plan } from "./plan.ts";
-import { recall } from "./recall.ts";
-import { reload } from "./reload.ts";
-import { research } from "./research.ts";
+import { COMPARISON, TOURS } from "./catalogue.ts";
 import { SCRIPTED } from "./script.ts";
-import { comparison, spending } from "./spending.ts";
-import { spreadsheet } from "./spreadsheet.ts";
-import { support } from "./support.ts";
-import type { Tour } from "./tour.ts";
-import { waiting } from "./waiting.ts";
+import type { Tour, TourCard } from "./tour.ts";
 
-export const TOURS: Tour[] = [
-  support,
-  spreadsheet,
-  research,
-  reload,
-  waiting,
-  plan,
-  recall,
-  spending,
-  gameOf24,
-  memory,
-];
+const loaded = new Map<TourCard, Tour>();
 
 /** A thread's id starts with its tour's, so the right agent is found again after a reload. */
-export const tourOf = (threadId: string): Tour | undefined =>
-  [...TOURS, comparison].find(({ id }) => threadId.startsWith(`${id}-`));
+export const cardOf = (threadId: string): TourCard | undefined =>
+  [...TOURS, COMPARISON].find(({ id }) => threadId.startsWith(`${id}-`));
+
+export async function loadTour(card: TourCard): Promise<Tour> {
+  const content = await card.load();
+  const tour = loaded.get(card) ?? { ...card, ...content };
+  loaded.set(card, tour);
+  return tour;
+}
+
+/** Must have resolved before the thread is opened. */
+export async function loadTourOf(threadId: string): Promise<void> {
+  const card = cardOf(threadId);
+  if (card) await loadTour(card);
+}
+
+export function tourOf(threadId: string): Tour | undefined {
+  const card = cardOf(threadId);
+  if (card && !loaded.has(card)) throw new Error(`The tour ${card.title} is not loaded yet.`);
+  return card && loaded.get(card);
+}
 
 export const scriptKnows = (tour: Tour | undefined, prompt: string): boolean =>
   [tour?.prompt, tour?.sequel, tour?.aside].includes(prompt);

@@ -2,7 +2,7 @@ import type { Script } from "sele/testing";
 import { longTermMemory } from "../store.ts";
 import { call, play, promptOf, type Story, think } from "./script.ts";
 import { listProducts, onlyBuiltins, type Product } from "./shop.ts";
-import type { Options, Tour } from "./tour.ts";
+import type { Options, TourContent } from "./tour.ts";
 
 const SEQUEL = "Which rope should I buy?";
 
@@ -56,16 +56,12 @@ const options: Options = {
   interruptOn: { write_file: true, edit_file: true },
 };
 
-export const memory: Tour = {
-  id: "memory",
+export const memory: TourContent = {
   source: "memory.ts",
-  title: "Remember me",
-  label: "Memory",
-  blurb: "Saves a preference to a shared file, and acts on it in a brand new thread.",
   prompt: "Remember that I never spend more than €150 on one item.",
   hint: "Edit the budget before it is saved, then see what a new thread recommends.",
   sequel: SEQUEL,
-  examples: { content: ["Budget: €100", "Budget: €1,000"] },
+  examples: { write_file: { content: ["Budget: €100", "Budget: €1,000"] } },
   options,
   script,
 };

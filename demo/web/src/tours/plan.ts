@@ -2,7 +2,7 @@ import { type ModelRequest, type PlanStep, planExecute, tool } from "sele";
 import type { ScriptedReply } from "sele/testing";
 import { call, play, promptOf, type Story, think } from "./script.ts";
 import { fields, text } from "./shop.ts";
-import type { Options, Tour } from "./tour.ts";
+import type { Options, TourContent } from "./tour.ts";
 
 type Step = Pick<PlanStep, "id" | "task" | "dependsOn">;
 
@@ -119,16 +119,12 @@ const options: Options = {
   strategy: planExecute({ checkpoint: true }),
 };
 
-export const plan: Tour = {
-  id: "plan",
+export const plan: TourContent = {
   source: "plan.ts",
-  title: "Plan, fail, replan",
-  label: "Plan-and-Execute",
-  blurb: "You edit the plan before it runs. When a step fails, only the rest is planned again.",
   prompt:
     "A climbing club needs 2 ropes, 6 harnesses and 6 helmets. Reserve them, in Oslo if you can, and book a courier for Friday.",
   hint: "Edit the plan first: change a number, the warehouse or the day, or remove a step.",
-  examples: { task: ["Reserve 1 rope in Bergen", "Book a courier for Monday"] },
+  examples: { plan: { task: ["Reserve 1 rope in Bergen", "Book a courier for Monday"] } },
   options,
   script,
 };

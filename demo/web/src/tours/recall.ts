@@ -1,6 +1,6 @@
 import { type Answer, direct, type ModelRequest, reflexion } from "sele";
 import { promptOf, transcriptOf } from "./script.ts";
-import type { Options, Tour } from "./tour.ts";
+import type { Options, TourContent } from "./tour.ts";
 
 /** The evaluator is ordinary code, whichever model writes the message. */
 function checkMessage({ text }: Answer) {
@@ -45,12 +45,8 @@ const options: Options = {
   strategy: reflexion({ actor: direct(), evaluate: checkMessage }),
 };
 
-export const recall: Tour = {
-  id: "reflexion",
+export const recall: TourContent = {
   source: "recall.ts",
-  title: "Learn from failure",
-  label: "Reflexion",
-  blurb: "A draft fails a real check, so the agent reflects on why and tries again.",
   prompt:
     "Write the text message that recalls Skarv ropes from lot L-207. It must fit in one SMS. Give only the message.",
   hint: "The check is real code: at most 160 characters, the lot named, plain ASCII.",

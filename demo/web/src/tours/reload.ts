@@ -4,7 +4,7 @@ import { plural } from "../ui/format.ts";
 import { saved } from "../ui/saved.ts";
 import { call, play, type Story, sleep, think } from "./script.ts";
 import { fields, text } from "./shop.ts";
-import type { Options, Tour } from "./tour.ts";
+import type { Options, TourContent } from "./tour.ts";
 
 const BUYERS = ["ada", "bo", "cai", "dag"].map((name) => `${name}@example.com`);
 
@@ -32,6 +32,7 @@ const checkOutbox = tool({
   description: "List the notices that have really gone out.",
   input: fields(),
   idempotent: true,
+  readOnly: true,
   run: (_, { threadId }) =>
     (outbox.get() ?? []).filter((mail) => mail.threadId === threadId).map(({ to }) => to),
 });
@@ -68,12 +69,8 @@ const options: Options = {
   builtins: false,
 };
 
-export const reload: Tour = {
-  id: "reload",
+export const reload: TourContent = {
   source: "reload.ts",
-  title: "Pull the plug",
-  label: "Durability",
-  blurb: "Reload the page in mid-run. It picks up where it fell, and sends nothing twice.",
   prompt: `Send the recall notice to ${BUYERS.join(", ")}, one at a time. Nobody may get it twice.`,
   hint: "Reload the page while the notices go out. The mail server is a pretend one.",
   invitesReload: true,

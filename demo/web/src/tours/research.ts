@@ -2,7 +2,7 @@ import { type ModelRequest, tool } from "sele";
 import type { ScriptedReply } from "sele/testing";
 import { call, outcomesOf, play, promptOf, type Story, think, todos, transcriptOf } from "./script.ts";
 import { fields, onlyBuiltins } from "./shop.ts";
-import type { Options, Tour } from "./tour.ts";
+import type { Options, TourContent } from "./tour.ts";
 
 const TASKS = ["Read the sources in parallel", "Check the warehouse log", "Write the report"];
 const STEER = "Keep the report to two sentences.";
@@ -122,12 +122,8 @@ const options: Options = {
 
 const withRealModel: Options = { compaction: { evictOver: 1500, summarizeAt: 4500, keepMessages: 4 } };
 
-export const research: Tour = {
-  id: "research",
+export const research: TourContent = {
   source: "research.ts",
-  title: "Research over files",
-  label: "Subagents",
-  blurb: "Three readers work at once, a huge result goes to a file, and the history is summarised.",
   prompt:
     "Why are Skarv ropes being returned? Have a reader go through each file in /sources, check the warehouse log, and write /report.md.",
   hint: "Watch the context meter rise and fall, and steer the run while it works.",

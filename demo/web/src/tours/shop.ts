@@ -71,6 +71,7 @@ export const findCustomer = tool({
   description: "Find a customer by email address.",
   input: fields({ email: text }),
   idempotent: true,
+  readOnly: true,
   run({ email }: { email: string }) {
     const customer = CUSTOMERS.find((each) => each.email === email.trim().toLowerCase());
     if (!customer) throw new Error(`No customer has the address ${email}.`);
@@ -83,6 +84,7 @@ export const searchOrders = tool({
   description: "List a customer's orders, with prices in euros. Takes the id that find_customer gives.",
   input: fields({ customer_id: text }),
   idempotent: true,
+  readOnly: true,
   async run({ customer_id }: { customer_id: string }, context) {
     return (await readOrders(context)).filter(({ customer }) => customer === customer_id);
   },
@@ -90,6 +92,7 @@ export const searchOrders = tool({
 
 export const openTicket = tool({
   name: "open_ticket",
+  undoable: true,
   description: "Open a support ticket about an order.",
   input: fields({ order_id: text, summary: text }),
   sequential: true,
@@ -102,6 +105,7 @@ export const openTicket = tool({
 
 export const changeOrder = tool({
   name: "change_order",
+  undoable: true,
   description: "Change the size in an order that has not shipped.",
   input: fields({ order_id: text, size: { type: "string", enum: ["XS", "S", "M", "L", "XL"] } }),
   sequential: true,
@@ -121,6 +125,7 @@ export const listProducts = tool({
   description: "List the products of one kind, with prices in euros.",
   input: fields({ kind: { type: "string", enum: ["rope", "harness", "helmet"] } }),
   idempotent: true,
+  readOnly: true,
   run: ({ kind }: { kind: string }) => PRODUCTS.filter((product) => product.kind === kind),
 });
 

@@ -3,7 +3,7 @@ import { type ModelRequest, rewoo } from "sele";
 import type { ScriptedReply } from "sele/testing";
 import { call, play, promptOf, type Story, think, transcriptOf } from "./script.ts";
 import { type Customer, findCustomer, type Order, searchOrders } from "./shop.ts";
-import type { Options, Tour } from "./tour.ts";
+import type { Options, TourContent } from "./tour.ts";
 
 const EMAILS = ["ingrid@example.com", "tomas@example.com"];
 
@@ -80,23 +80,16 @@ const options: Options = {
   strategy: rewoo(),
 };
 
-export const spending: Tour = {
-  id: "rewoo",
+export const spending: TourContent = {
   source: "spending.ts",
-  title: "Plan every call",
-  label: "ReWOO",
-  blurb: "One call plans four lookups with variables, and one more call answers.",
   prompt: `Who has spent more with us, ${EMAILS.join(" or ")}, and by how much?`,
   hint: "Open a step to see its variable filled in. No model is called between the steps.",
   options,
   script,
 };
 
-export const comparison: Tour = {
+export const comparison: TourContent = {
   ...spending,
-  id: "compare",
-  title: "A run from the comparison",
-  label: "Compare strategies",
   hint: "The next comparison replaces this thread. Fork it to keep it.",
   anyStrategy: true,
 };

@@ -4,7 +4,7 @@ import type { Script } from "sele/testing";
 import { barChart } from "./bar-chart.ts";
 import { call, play, type Story, think } from "./script.ts";
 import { onlyBuiltins } from "./shop.ts";
-import type { Options, Tour } from "./tour.ts";
+import type { Options, TourContent } from "./tour.ts";
 
 const runCode = codeTool({
   functions: {
@@ -47,7 +47,8 @@ function* analyst(): Story {
     call("run_code", { code: CLEAN }),
   );
   if (cleaned.failed) return `The code failed, and a script cannot mend it: ${cleaned.text}`;
-  const { totals, blank, repeated } = cleaned.value as {
+  // What the code returned is the last line, after all that was logged.
+  const { totals, blank, repeated } = JSON.parse(cleaned.text.split("\n").at(-1) ?? "") as {
     totals: Record<string, number>;
     blank: number;
     repeated: number;
@@ -65,12 +66,8 @@ const options: Options = {
   builtins: onlyBuiltins("read_file", "write_file"),
 };
 
-export const spreadsheet: Tour = {
-  id: "sheet",
+export const spreadsheet: TourContent = {
   source: "spreadsheet.ts",
-  title: "Clean a spreadsheet",
-  label: "Code",
-  blurb: "Writes code that runs in a sandbox, and hands you a table, a chart and a clean file.",
   prompt:
     "Clean /sales.csv and save it as /cleaned.csv. Give me the sales of each shop, as a table and a chart.",
   hint: "With a real model, attach a CSV or xlsx file of your own and ask about it.",
@@ -87,6 +84,7 @@ A-1006;bergen;612,25
 A-1007;TROMSØ;378,00
 `,
   },
+  readsUploads: true,
   options,
   script,
 };

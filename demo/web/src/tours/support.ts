@@ -1,7 +1,7 @@
 import type { Script } from "sele/testing";
 import { call, type Outcome, play, type Story, think, todos } from "./script.ts";
 import { type Customer, deskTools, type Order, onlyBuiltins } from "./shop.ts";
-import type { Options, Tour } from "./tour.ts";
+import type { Options, TourContent } from "./tour.ts";
 
 const LOG = "/cases/log.txt";
 const TASKS = ["Find the customer and the order", "Open a ticket", "Change the size", "Update the case log"];
@@ -76,12 +76,8 @@ const options: Options = {
   interruptOn: { change_order: true, edit_file: true },
 };
 
-export const support: Tour = {
-  id: "support",
+export const support: TourContent = {
   source: "support.ts",
-  title: "Support desk",
-  label: "ReAct",
-  blurb: "Looks up a customer, opens a ticket, and asks you before it changes an order.",
   prompt: `ingrid@example.com ordered a harness in the wrong size and needs M. Open a ticket, fix the order and update ${LOG}.`,
   hint: "When it asks for approval, try editing the size or rejecting the change.",
   files: {

@@ -4,14 +4,20 @@ import type { Script } from "sele/testing";
 /** What sets one agent apart from another on this page. The model and the store are added later. */
 export type Options = Omit<AgentOptions, "model" | "store" | "tools"> & { tools?: Tool[] };
 
-export interface Tour {
+export interface TourCard {
   id: string;
-  /** The tour's file, from which the Code tab copies its `options`, `withRealModel` and `script`. */
-  source: string;
   title: string;
   /** The strategy or feature on show. */
   label: string;
   blurb: string;
+  load(): Promise<TourContent>;
+}
+
+export type Tour = TourCard & TourContent;
+
+export interface TourContent {
+  /** The tour's file, from which the Code tab copies its `options`, `withRealModel` and `script`. */
+  source: string;
   prompt: string;
   /** What the visitor might try. */
   hint: string;
@@ -24,8 +30,8 @@ export interface Tour {
   script: Script;
   /** Options that differ for a real model, which says more than a script does. */
   withRealModel?: Options;
-  /** By field, edits of the kind that the script can read. */
-  examples?: Record<string, string[]>;
+  /** By tool or checkpoint, and then by field, edits of the kind that the script can read. */
+  examples?: Record<string, Record<string, string[]>>;
   /** Guidance that the script knows how to follow. */
   steer?: string;
   /** A message that the script can answer while the thread's jobs wait. */
@@ -33,4 +39,6 @@ export interface Tour {
   /** A second prompt, for a new thread. */
   sequel?: string;
   invitesReload?: boolean;
+  /** Attachments become files of the thread, for its code to read. */
+  readsUploads?: boolean;
 }

@@ -3,7 +3,7 @@ import { type ModelRequest, tool } from "sele";
 import type { ScriptedReply } from "sele/testing";
 import { call, play, promptOf, type Story, think } from "./script.ts";
 import { fields, listProducts, type Product, text } from "./shop.ts";
-import type { Options, Tour } from "./tour.ts";
+import type { Options, TourContent } from "./tour.ts";
 
 const TASK =
   "Ask the supplier when Skarv ropes are back in stock, and remind me in 30 seconds to call Ingrid.";
@@ -60,12 +60,8 @@ const options: Options = {
   builtins: false,
 };
 
-export const waiting: Tour = {
-  id: "waiting",
+export const waiting: TourContent = {
   source: "waiting.ts",
-  title: "Wait without blocking",
-  label: "Background jobs",
-  blurb: "A slow job and a reminder outlast a reload, while the chat goes on.",
   prompt: TASK,
   hint: "Ask something else, or reload the page, while the jobs wait. The supplier is a pretend one.",
   aside: ASIDE,

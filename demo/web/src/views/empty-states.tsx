@@ -11,7 +11,7 @@ export function Welcome({ scripted, remote }: { scripted: boolean; remote?: bool
       ? ""
       : ", or ask about the orders of ingrid@example.com in the sample shop";
   return (
-    <div class="welcome">
+    <div class="welcome" slot="empty">
       <Topo tour="support" />
       <h2>{scripted ? "Your own questions need a real model" : "What should the agent do?"}</h2>
       <p>

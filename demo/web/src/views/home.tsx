@@ -1,17 +1,16 @@
 import { usePage } from "../page.ts";
 import { go, linkTo } from "../route.ts";
 import { startTour } from "../threads.ts";
-import { TOURS } from "../tours/index.ts";
-import { support } from "../tours/support.ts";
-import type { Tour } from "../tours/tour.ts";
+import { TOURS } from "../tours/catalogue.ts";
+import type { TourCard } from "../tours/tour.ts";
 import { Icon } from "../ui/icon.tsx";
 import { useOnce } from "../ui/once.ts";
 import { Mountain, Topo } from "./art.tsx";
 import { TopBar } from "./top-bar.tsx";
 
-export function useTourStarter(): (tour: Tour, prompt?: string) => void {
+export function useTourStarter(): (tour: TourCard, prompt?: string) => void {
   const page = usePage();
-  const [start] = useOnce((tour: Tour, prompt?: string) =>
+  const [start] = useOnce((tour: TourCard, prompt?: string) =>
     startTour(page, tour, { prompt }).then((thread) => go(linkTo(thread)), page.report),
   );
   return start;
@@ -37,7 +36,11 @@ export function Home() {
                 approvals, and catches them when the page dies. All of it runs in this tab.
               </p>
               <div class="actions">
-                <button type="button" class="button primary large" onClick={() => start(support)}>
+                <button
+                  type="button"
+                  class="button primary large"
+                  onClick={() => start(TOURS[0] as TourCard)}
+                >
                   Watch it work <Icon name="arrow" />
                 </button>
                 <button type="button" class="button large" onClick={chooseModel}>

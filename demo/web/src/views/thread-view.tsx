@@ -1,48 +1,35 @@
-// One thread's page: its timeline, what the visitor can do next, and the inspector beside them.
+// One thread's page: its chat, and the inspector beside it.
 
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { type ThreadState, textOf } from "sele";
-import { timeline } from "sele/timeline";
+import { standingEvents, timeline } from "sele/timeline";
 import { openThread, optionsOf, runningOn } from "../agent.ts";
-import { upload } from "../inspector/files.tsx";
-import { Inspector, type Place } from "../inspector/inspector.tsx";
 import { usePage } from "../page.ts";
-import { linkTo } from "../route.ts";
+import { go, linkTo } from "../route.ts";
 import type { ThreadRef } from "../thread-ids.ts";
-import { moveToWorker, wasDeleted } from "../threads.ts";
-import { endingsIn } from "../timeline/endings.ts";
-import { LaneView, Working } from "../timeline/lane.tsx";
-import { standingEvents } from "../timeline/rewinds.ts";
-import { ActionsContext, EndingsContext } from "../timeline/row.tsx";
-import { isAnyUndone, undoneIn, WORK_UNDONE } from "../timeline/undone.ts";
-import { suggestionFor, tourOf } from "../tours/index.ts";
-import { Follow } from "../ui/follow.tsx";
+import { forkThread, moveToWorker, wasDeleted } from "../threads.ts";
+import { tourOf } from "../tours/index.ts";
+import { SCRIPTED } from "../tours/script.ts";
 import { STATUS } from "../ui/format.ts";
 import { Icon, IconButton } from "../ui/icon.tsx";
-import { useFileDrop } from "../ui/use-file-drop.ts";
 import { useThread } from "../use-thread.ts";
-import { Composer } from "./composer.tsx";
-import { Deleted, Welcome } from "./empty-states.tsx";
-import { NextStep } from "./next-step.tsx";
+import { Details } from "./details.tsx";
+import { Deleted } from "./empty-states.tsx";
+import { ThreadChat } from "./thread-chat.tsx";
 import { TopBar } from "./top-bar.tsx";
-import { useThreadActions } from "./use-thread-actions.ts";
 
 export function ThreadView({ address }: { address: ThreadRef }) {
   const { connection: chosen, refreshThreads, report } = usePage();
   const connection = (!address.remote && runningOn(address.id)) || chosen;
   const [strategy, setStrategy] = useState<string>();
-  const [sent, setSent] = useState(0);
-  const [place, setPlace] = useState<Place>({ tab: "Run" });
   const thread = useMemo(() => openThread(connection, address, strategy), [connection, strategy]);
   const state = useThread(thread);
   const { status } = state;
   const events = useMemo(() => standingEvents(state.events), [state.events]);
-  const endings = useMemo(() => endingsIn(events), [events]);
 
   const tour = address.remote ? undefined : tourOf(address.id);
   const run = useMemo(() => events.findLast((event) => event.type === "run_start"), [events]);
   const scripted = !address.remote && !connection.model;
-  const undone = useMemo(() => status === "done" && isAnyUndone(undoneIn(events)), [status, events]);
 
   const hasRun = useRef(false);
   hasRun.current ||= !!run;
@@ -58,11 +45,9 @@ export function ThreadView({ address }: { address: ThreadRef }) {
       moveToWorker(connection, thread).then((moved) => location.replace(linkTo(moved)), report);
   }, [belongsOnWorker]);
 
-  const actions = useThreadActions(thread, address, (path) => setPlace({ tab: "Files", path }));
-  const dragging = useFileDrop((files) => upload(thread, files).then(() => actions.openFile(), report));
-
   if (deleted) return <Deleted />;
 
+  const fork = () => forkThread(thread).then((id) => go(linkTo({ ...address, id })), report);
   const prompt = textOf(state.messages[0]?.content ?? []) || "Hello!";
   const subject = { settings: connection.settings, remote: address.remote, tour, strategy, prompt };
   const title =
@@ -70,12 +55,12 @@ export function ThreadView({ address }: { address: ThreadRef }) {
 
   return (
     <>
-      <main class={dragging ? "view dragging" : "view"}>
+      <main class="view">
         <TopBar
           title={title}
           actions={
             <>
-              {run && <IconButton icon="branch" label="Fork this thread" onClick={() => actions.fork()} />}
+              {run && <IconButton icon="branch" label="Fork this thread" onClick={fork} />}
               <button
                 type="button"
                 class="icon-button when-inspector-hides"
@@ -88,7 +73,7 @@ export function ThreadView({ address }: { address: ThreadRef }) {
           }
         >
           <h1>{title}</h1>
-          <Status state={state} undone={undone} />
+          <Status state={state} />
         </TopBar>
         {connection !== chosen && (
           <div class="tour-note" role="status">
@@ -109,49 +94,35 @@ export function ThreadView({ address }: { address: ThreadRef }) {
             )}
           </div>
         )}
-        <Follow label="Timeline" returnOn={sent}>
-          {status === "idle" && <Welcome scripted={scripted} remote={address.remote} />}
-          <ActionsContext.Provider value={actions}>
-            <EndingsContext.Provider value={endings}>
-              <LaneView items={timeline(state)}>
-                <Working state={state} />
-              </LaneView>
-            </EndingsContext.Provider>
-          </ActionsContext.Provider>
-          <NextStep
-            thread={thread}
-            state={state}
-            tour={tour}
-            tools={address.remote ? undefined : optionsOf(connection, tour).tools}
-            scripted={scripted}
-          />
-        </Follow>
-        <Composer
+        <ThreadChat
+          address={address}
           thread={thread}
           state={state}
+          events={events}
+          tour={tour}
+          tools={address.remote ? undefined : optionsOf(connection, tour).tools}
           scripted={scripted}
-          onSend={() => setSent(sent + 1)}
-          suggestion={tour && suggestionFor(tour, state)}
           strategy={tour || address.remote ? undefined : { name: strategy, choose: setStrategy }}
         />
       </main>
-      <Inspector
+      <Details
         thread={thread}
-        state={state}
-        title={title}
+        title={events.length ? title : undefined}
         subject={subject}
-        place={place}
-        onMove={setPlace}
+        estimated={events.findLast((event) => event.type === "reply")?.model === SCRIPTED}
       />
     </>
   );
 }
 
-function Status({ state: { status, pending, jobs }, undone }: { state: ThreadState; undone: boolean }) {
+function Status({ state }: { state: ThreadState }) {
+  const { status, pending, jobs } = state;
+  const last = timeline(state).at(-1);
+  const undone = status === "done" && last?.type === "end" && last.undone.length > 0;
   const waits = status === "paused" || (status === "done" && jobs.length > 0);
   let [tone, text]: [string, string?] = [status, STATUS[status]];
   if (waits) [tone, text] = pending.length ? ["paused", STATUS.paused] : ["", "Waiting"];
-  else if (undone) [tone, text] = ["", WORK_UNDONE];
+  else if (undone) [tone, text] = ["", "Ended with work undone"];
   return (
     <span class={`status ${tone}`} role="status">
       {text}

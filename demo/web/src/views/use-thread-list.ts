@@ -3,6 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { openThread, runs } from "../agent.ts";
 import { usePage } from "../page.ts";
 import { type Listed, listThreads } from "../threads.ts";
+import { loadTourOf } from "../tours/index.ts";
 
 /** Nothing tells of a run that ends in another tab or on the Worker, so the list is read this often while one goes on. */
 const POLL_INTERVAL = 2000;
@@ -36,9 +37,11 @@ export function useThreadList(remote: boolean, revision: number): Listed[] {
   // Only an open thread wakes by itself. `agent.wake()` will not do here, since the threads belong to different agents.
   const sleeping = remote ? [] : threads.filter(({ jobs }) => jobs);
   useEffect(() => {
-    const stops = sleeping.map((thread) => openThread(connection, thread).subscribe(() => {}));
+    const stops = sleeping.map((thread) =>
+      loadTourOf(thread.id).then(() => openThread(connection, thread).subscribe(() => {}), report),
+    );
     return () => {
-      for (const stop of stops) stop();
+      for (const each of stops) each.then((stop) => stop?.());
     };
   }, [connection, sleeping.map(({ id }) => id).join()]);
 

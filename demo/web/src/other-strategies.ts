@@ -1,0 +1,1 @@
+export { direct, planExecute, reflexion, rewoo, treeOfThoughts } from "sele";

@@ -9,7 +9,7 @@ import { unusedSince } from "../kernel/journal/listing.ts";
 import type { DenoKvStore } from "../stores/deno-kv/store.ts";
 import { checkKeepFor, deleteIfIdle, type KeepOptions } from "./http/keep-for.ts";
 
-export interface ResumeOptions extends WakeOptions, KeepOptions {
+export interface ResumeOptions extends Omit<WakeOptions, "deadline" | "thread">, KeepOptions {
   /** How often to look, in milliseconds. Default 5,000. */
   every?: number;
 }

@@ -181,6 +181,12 @@ async function race(setting: string, { commands, dice }) {
     expect((await names("i//", /^i..(.+)/)).sort()).toEqual((await names("t//", /^t..(.+).head$/)).sort());
   }
 
+  if (isPlain) {
+    const idle = open({ ...inner, alarm() {} });
+    for (const { id, status } of (await idle.threads()).threads)
+      expect(status, `The listed status of ${id}`).toBe((await idle.thread(id).load()).status);
+  }
+
   // Whatever is left can be brought to its end.
   const agent = open(inner);
   const thread = agent.thread("t");

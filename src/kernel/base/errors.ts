@@ -26,6 +26,7 @@ export type ErrorCode =
   | "context_overflow"
   | "compaction_failed"
   | "load_failed"
+  | "time_limit"
   | "store_error"
   | "quota_exceeded"
   | "invalid_path"

@@ -24,6 +24,16 @@ export interface ThreadOptions {
    * another handle has asked for more. To page back, `load()` a handle that asks for more.
    */
   turns?: number;
+  /** For a host with a time limit. The thread then sets no timer, and leaves what is not done by then to `wake`. */
+  deadline?: Deadline;
+}
+
+/** When this process must stop working, in milliseconds since 1970. `deadlineIn` from `sele/http` makes one. */
+export interface Deadline {
+  /** From then on no step starts. Those under way finish, and the run is left `interrupted`. */
+  lastStart: number;
+  /** Steps that are still under way then are stopped. */
+  cutOff: number;
 }
 
 export interface EventsOptions {
@@ -109,6 +119,9 @@ export interface WakeOptions {
   context?(thread: { threadId: string; owner: string }): unknown;
   /** How many times in a row work is resumed without storing anything, before it fails. Default 5. */
   attempts?: number;
+  deadline?: Deadline;
+  /** Wakes only this thread, and gives its next time. */
+  thread?: { threadId: string; owner?: string };
   /** Hears of a thread that could not be woken, or whose run then failed. Default `console.error`. */
   onError?(error: unknown): void;
 }

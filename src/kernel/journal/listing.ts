@@ -7,6 +7,7 @@ import type { Store } from "../contracts/store.ts";
 import type { ListOptions, ThreadInfo, ThreadPage } from "../contracts/thread.ts";
 import type { History } from "../fold/history.ts";
 import type { StoredEvent } from "../fold/recorded.ts";
+import { headKey } from "./format.ts";
 import { LISTINGS, listingKey, namesIn, threadKey } from "./keys.ts";
 
 const TITLE_LENGTH = 80;
@@ -56,22 +57,32 @@ export async function enlist(
   await store.write({ put: [[listingKey(owner, threadId), JSON.stringify(entry)]] });
 }
 
-/** Brings a thread's entry up to date, in its place. One that has been deleted stays away. */
+/** Lists a thread that exists and has no entry. */
+export async function listAgain(store: Store, address: Address, history: History): Promise<void> {
+  const { owner = "", threadId } = address;
+  const key = listingKey(owner, threadId);
+  if (await store.get(key)) return;
+  await enlist(store, address, history);
+  if (!(await store.get(headKey(threadKey(owner, threadId))))) await store.write({ delete: [key] });
+}
+
+/** Brings a thread's entry up to date, in its place. One that has been deleted stays away. True if it changed. */
 export async function relist(
   store: Store,
   { owner = "", threadId }: Address,
   history: History,
   status?: ThreadStatus,
-): Promise<void> {
+): Promise<boolean> {
   const key = listingKey(owner, threadId);
   for (;;) {
     const old = await store.get(key);
-    if (old === undefined) return;
+    if (old === undefined) return false;
     const { updatedAt, rank } = parseEntry([key, old]);
     const fresh = entryOf(threadId, history, status);
     // A new thread is listed just before its first event, which gives `createdAt`.
     const entry = JSON.stringify({ ...fresh, updatedAt: Math.max(updatedAt, history.createdAt ?? 0), rank });
-    if (entry === old || (await store.write({ put: [[key, entry]], expect: [key, old] }))) return;
+    if (entry === old) return false;
+    if (await store.write({ put: [[key, entry]], expect: [key, old] })) return true;
   }
 }
 

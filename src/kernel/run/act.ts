@@ -85,7 +85,7 @@ async function advance(group: Group, call: CallRecord): Promise<unknown> {
   if (decision?.action === "fail")
     return storeResult(group, call, tool, errorResult(id, decision.reason || "It failed.", decision.outcome));
 
-  stretch.check();
+  stretch.checkTime();
   if (admission.background) return frame.append(() => startJob(frame, call, admission));
   if (!call.started) {
     const harmless = tool.readOnly || holdsFor(tool.undoable, input) || undefined;

@@ -40,6 +40,7 @@ export function attempt<T>(
     if (stored && kindOf(stored) !== kind)
       stretch.fail(replayMismatch(`the step "${kindOf(stored)}"`, `"${kind}"`));
     if (stored?.type === "step_failed") throw blame(new SeleError(stored.error.code, stored.error.message));
+    if (!stored) stretch.checkTime();
     const saving = stored ? undefined : frame.proceed();
     try {
       if (saving) await saving;

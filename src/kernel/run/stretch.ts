@@ -7,7 +7,7 @@ import type { Address, LiveEvent } from "../contracts/events.ts";
 import type { FileSession, FileUser } from "../contracts/files.ts";
 import type { Usage } from "../contracts/model.ts";
 import type { StopReason } from "../contracts/result.ts";
-import type { Thread } from "../contracts/thread.ts";
+import type { Deadline, Thread } from "../contracts/thread.ts";
 import type { Contexts } from "../fold/contexts.ts";
 import type { RunRecord } from "../fold/run-record.ts";
 import type { Author, Journal } from "../journal/journal.ts";
@@ -53,6 +53,7 @@ export class Stretch implements Author {
   epoch?: string;
   /** Whose work it is. */
   giver?: string;
+  deadline?: Deadline;
   /** The first reason to stop. */
   reason?: StopReason;
   /** A failure that no strategy may catch. */
@@ -115,6 +116,20 @@ export class Stretch implements Author {
   /** Throws if no step may start. */
   check(): void {
     if (this.halted) throw new Unwind("The run has stopped.");
+  }
+
+  /** The same, before work that may take long. Past the deadline nothing is stored, so the run stays due. */
+  checkTime(): void {
+    if (this.deadline && !this.halted && Date.now() >= this.deadline.lastStart) this.onFailure(outOfTime());
+    this.check();
+  }
+
+  /** A step that has been cut off again and again will never fit. */
+  cutOff(): void {
+    this.unstored = false;
+    if (this.record?.stalls > 1) this.giveUp(outOfTime("One step takes longer than that."));
+    else this.onFailure(outOfTime());
+    this.#controller.abort();
   }
 
   /** Stops at once. A limit or a failure, by contrast, lets what is running finish. */
@@ -182,6 +197,9 @@ export class Stretch implements Author {
     if (this.#used) this.#used.calls--;
   }
 }
+
+const outOfTime = (next = "The next request or wake() goes on.") =>
+  new SeleError("time_limit", `The run has reached its host's time limit. ${next}`);
 
 export const replayMismatch = (stored: string, found: string): SeleError =>
   new SeleError(

@@ -35,6 +35,7 @@ export async function run(
   const isOpen = () => id !== undefined && journal.history.openRun?.start.runId === id;
   const earlier = () => journal.history.results.get(id as string);
 
+  writer.visit(user);
   const stretch = new Stretch(writer);
   const open = async () => {
     if (isOpen()) {
@@ -73,6 +74,7 @@ export async function resume(
   options: ResumeOptions = {},
 ): Promise<Result> {
   const { journal, lock } = writer;
+  writer.visit(user);
   const stretch = new Stretch(writer);
   const limits = options.limits && storable(options.limits);
   let decisions = readDecisions(given);

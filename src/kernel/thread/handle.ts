@@ -29,6 +29,7 @@ export function handleOf(writer: Writer, user: User): Thread {
   demandInput(turns >= 0, "turns must be a number, 0 or more.");
   journal.turns = Math.max(journal.turns, Math.ceil(turns));
   if (!user.by) writer.contexts.meet(user);
+  writer.visit(user);
   const start: Thread["run"] = (input, options) =>
     view.held(run(writer, user, input, options), options?.signal);
   const load = () => writer.read(() => view.state);

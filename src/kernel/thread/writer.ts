@@ -2,12 +2,12 @@
 // whatever is running here.
 
 import { ignore, limiter } from "../base/async.ts";
-import { misconfigured } from "../base/checks.ts";
+import { demandInput, misconfigured } from "../base/checks.ts";
 import { threadBusy } from "../base/errors.ts";
 import type { Address, LiveEvent } from "../contracts/events.ts";
 import type { FileSession, FileUser } from "../contracts/files.ts";
 import type { Result } from "../contracts/result.ts";
-import type { Thread } from "../contracts/thread.ts";
+import type { Deadline, Thread } from "../contracts/thread.ts";
 import { Contexts } from "../fold/contexts.ts";
 import { isTimed } from "../fold/history.ts";
 import type { Recorded, StoredEvent } from "../fold/recorded.ts";
@@ -20,6 +20,7 @@ import type { Setup } from "../run/setup.ts";
 import type { Stretch } from "../run/stretch.ts";
 import type { Driver, Live, User } from "../time/driver.ts";
 import { markDue } from "../time/due.ts";
+import { keepListed } from "../time/launch.ts";
 import { acquire, type Release, RunLock } from "./lock.ts";
 import { OtherTabs } from "./other-tabs.ts";
 
@@ -83,6 +84,7 @@ export class Writer implements Driver {
   readonly live = new Map<string | undefined, Live>();
   readonly faults = new Map<string | undefined, unknown>();
   readonly contexts: Contexts;
+  deadline?: Deadline;
 
   readonly #commands = limiter(1);
   #watched = false;
@@ -113,7 +115,10 @@ export class Writer implements Driver {
         this.view.settle(this.run ? "here" : elsewhere ? "elsewhere" : "none", error);
         this.tabs.track();
       },
-      onRelease: () => this.tabs.announce(),
+      onRelease: () => {
+        this.tabs.announce();
+        return this.tabs.sent;
+      },
     });
     this.tabs = new OtherTabs(this, store.channel);
   }
@@ -147,6 +152,15 @@ export class Writer implements Driver {
     return job ? acquire(this.setup.store, journal.key + job, () => journal.sync()) : this.lock.hold();
   }
 
+  /** A handle with no deadline, such as a tracer's, lifts only one that is over. */
+  visit({ deadline, by }: User): void {
+    demandInput(
+      !deadline || deadline.lastStart <= deadline.cutOff,
+      "Make a deadline with deadlineIn from sele/http.",
+    );
+    if (deadline || !(by || Date.now() < (this.deadline?.cutOff ?? 0))) this.deadline = deadline;
+  }
+
   stir(): void {
     this.registry.stir(this);
   }
@@ -166,7 +180,10 @@ export class Writer implements Driver {
     return this.#commands(async () => {
       const { stretch, result } = this.run ?? {};
       if (stretch?.ending || stretch?.signal.aborted) await result?.catch(ignore);
-      return work();
+      const value = await work();
+      // The process may be frozen as soon as it has its answer.
+      if (this.tabs.sent) await this.tabs.sent;
+      return value;
     });
   }
 
@@ -201,6 +218,8 @@ export class Writer implements Driver {
       if (own) registry.bus.emit(event);
       stirs ||= isTimed(event) || (!own && /^(run|job)_/.test(event.type));
     }
+    // A run starts under the lock, but any other first event may have met a deletion.
+    if (own && events[0]?.seq === 1 && !this.run) keepListed(this).catch(ignore);
     if (stirs) {
       for (const { stretch } of live.values()) if (stretch.record?.cancelled) stretch.abort();
       this.stir();

@@ -4,7 +4,7 @@ import { MAIN } from "../contracts/events.ts";
 import type { FilePart, TextPart } from "../contracts/model.ts";
 import { textOf, textPart } from "../contracts/parts.ts";
 import type { DataKind } from "../contracts/plugin.ts";
-import type { ThreadOptions } from "../contracts/thread.ts";
+import type { Deadline, ThreadOptions } from "../contracts/thread.ts";
 import { screenData, screenInput } from "../run/hooks.ts";
 import type { Host, Stretch } from "../run/stretch.ts";
 
@@ -22,6 +22,10 @@ export interface Driver extends Host {
   readonly live: ReadonlyMap<string | undefined, Live>;
   /** For the same keys, why the latest stretch could not store its outcome. */
   readonly faults: Map<string | undefined, unknown>;
+  /** That of the request on whose time work starts. */
+  readonly deadline?: Deadline;
+  /** Notes who is using the thread, before it starts any work for them. */
+  visit(user: User): void;
   setLive(job: string | undefined, live?: Live): void;
   /** Takes the lock of the run, or of a job, and catches up with the store. Gives the function that lets go. */
   hold(job?: string): Promise<() => Promise<void>>;

@@ -67,8 +67,10 @@ export async function signal(
   }));
 }
 
-function deliver(thread: Driver, { by }: User, make: () => Promise<Delivery>): Promise<void> {
+function deliver(thread: Driver, user: User, make: () => Promise<Delivery>): Promise<void> {
   const { journal, setup, address } = thread;
+  const { by } = user;
+  thread.visit(user);
   return thread.read(async () => {
     const entry = await make();
     await journal.append(async () => {

@@ -1,6 +1,6 @@
 // Beginning a stretch of a run or a job: taking its lock, storing how it opens, and tidying up when it is over.
 
-import { ignore } from "../base/async.ts";
+import { ignore, later } from "../base/async.ts";
 import { randomId } from "../base/ids.ts";
 import type { Part } from "../contracts/model.ts";
 import { textOf } from "../contracts/parts.ts";
@@ -8,7 +8,7 @@ import type { Result } from "../contracts/result.ts";
 import type { Entry } from "../fold/recorded.ts";
 import type { RunRecord } from "../fold/run-record.ts";
 import { throwStoreError } from "../journal/format.ts";
-import { enlist, relist } from "../journal/listing.ts";
+import { enlist, listAgain, relist } from "../journal/listing.ts";
 import { drive, endRun } from "../run/run.ts";
 import type { Stretch } from "../run/stretch.ts";
 import type { Driver, Live } from "./driver.ts";
@@ -23,6 +23,8 @@ export async function begin(thread: Driver, stretch: Stretch, open: Open): Promi
   const { job } = stretch;
   const release = await thread.hold(job);
   const opened = open();
+  stretch.deadline = thread.deadline;
+  const stopTimer = stretch.deadline && later(stretch.deadline.cutOff - Date.now(), () => stretch.cutOff());
 
   async function work(): Promise<unknown> {
     try {
@@ -36,6 +38,7 @@ export async function begin(thread: Driver, stretch: Stretch, open: Open): Promi
       if (stretch.unstored && !stretch.lost) thread.faults.set(job, stretch.fatal);
       else thread.faults.delete(job);
       stretch.silence.stop();
+      stopTimer?.();
       await release();
       thread.setLive(job);
       if (stretch.record) thread.stir();
@@ -49,13 +52,27 @@ export async function begin(thread: Driver, stretch: Stretch, open: Open): Promi
 }
 
 /** In the journal's turn, so that it cannot undo what a commit that is under way has listed. */
-export const updateListing = ({ setup, address, journal }: Driver): Promise<unknown> =>
-  journal.append(() => relist(setup.store, address, journal.history).then(() => [], throwStoreError));
+export async function updateListing({ setup, address, journal }: Driver): Promise<void> {
+  for (;;) {
+    let listedAt: number | undefined;
+    await journal.append(async () => {
+      if (await relist(setup.store, address, journal.history).catch(throwStoreError)) listedAt = journal.seq;
+      return [];
+    });
+    // What it wrote may be older than what another process had listed.
+    if (listedAt !== undefined) await journal.sync();
+    if ((listedAt ?? journal.seq) === journal.seq) return;
+  }
+}
 
 /** A thread is listed before its first event is stored, so that none can exist and not be found. */
 export async function listIfNew({ setup, address, journal }: Driver): Promise<void> {
   if (!journal.seq) await enlist(setup.store, address, journal.history).catch(throwStoreError);
 }
+
+/** A deletion in another process may have taken that entry away just before the event was stored. */
+export const keepListed = ({ setup, address, journal }: Driver): Promise<unknown> =>
+  journal.append(() => listAgain(setup.store, address, journal.history).then(() => []));
 
 /** Stores the start of a run, after the end of one that was still open. */
 export async function startRun(

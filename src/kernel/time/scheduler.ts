@@ -1,10 +1,10 @@
 // The scheduler: it ends waits, resumes what they held up or a crash cut off, and starts runs from the inbox.
 // The journal says what is due. A timer or an alarm only has the thread look, so one that comes twice does no harm.
 
-import { ignore, later } from "../base/async.ts";
+import { ignore, later, limiter } from "../base/async.ts";
 import { coded, failureOf, isBusy, SeleError, threadBusy } from "../base/errors.ts";
 import type { Address } from "../contracts/events.ts";
-import type { WakeOptions } from "../contracts/thread.ts";
+import type { Deadline, WakeOptions } from "../contracts/thread.ts";
 import type { RunRecord } from "../fold/run-record.ts";
 import type { Setup } from "../run/setup.ts";
 import { Stretch } from "../run/stretch.ts";
@@ -20,12 +20,16 @@ const WAKE_ATTEMPTS = 8;
 /** How one look at a thread goes. It `takesOver` if it comes from `agent.wake()`, and not from a timer. */
 type Look = WakeOptions & { takesOver?: boolean };
 
+const isOver = (deadline?: Deadline) => deadline && Date.now() >= deadline.lastStart;
+
 /** An agent's timers. One holds its thread's address, and not the thread. */
 export class Scheduler {
   readonly #setup: Setup;
   readonly #open: (address: Address) => Driver;
   /** What cancels each thread's timer, by its key. */
   readonly #timers = new Map<string, () => void>();
+  /** Thousands of looks at once would hold up the renewal of leases, which waits behind them for the store. */
+  readonly #fewAtOnce = limiter(16);
   readonly #stirred = new Set<Driver>();
 
   constructor(setup: Setup, open: (address: Address) => Driver) {
@@ -50,34 +54,45 @@ export class Scheduler {
   }
 
   /** Does all that is due in the store, and gives the next time at which something will be. */
-  async wake({ context, attempts, onError = console.error }: WakeOptions = {}): Promise<number | undefined> {
-    const due = (await listDue(this.#setup.store)).filter(({ time }) => time <= this.#setup.now());
-    const work = due.map(async ({ address }) => {
-      const thread = this.#open(address);
-      thread.contexts.meet({ threadContext: await context?.(address) });
-      // What ends may leave something else due.
-      for (let takesOver = true; ; takesOver = false) {
-        const { seq } = thread.journal;
-        this.#setTimer(thread, await look(thread, { takesOver, attempts, onError }));
-        const live = [...thread.live.values()];
-        await Promise.all(live.map(({ result }) => result.catch(ignore)));
-        if (!live.length && seq === thread.journal.seq) return;
-      }
-    });
+  async wake(options: WakeOptions = {}): Promise<number | undefined> {
+    const { store, now } = this.#setup;
+    const { thread: only, onError = console.error } = options;
+    const due = only ? [{ address: only }] : (await listDue(store)).filter(({ time }) => time <= now());
     // One thread's trouble does not keep the others asleep.
-    await Promise.all(work.map((each) => each.catch(onError)));
-    const soon = this.#setup.now() + POLL_INTERVAL;
-    const next = (await listDue(this.#setup.store)).reduce(
-      (next, { time }) => Math.min(next, time || soon),
-      Infinity,
-    );
+    const work = due.map(({ address }) => this.#work(address, { ...options, onError }).catch(onError));
+    const times = await Promise.all(work);
+    const soon = now() + POLL_INTERVAL;
+    const next = only
+      ? (times[0] ?? Infinity)
+      : (await listDue(store)).reduce((next, { time }) => Math.min(next, time || soon), Infinity);
     return next < Infinity ? next : undefined;
   }
 
-  #setTimer({ address, journal: { key } }: Driver, time: number, failures = 0): void {
+  async #work({ threadId, owner = "" }: Address, options: WakeOptions): Promise<number> {
+    const { context, deadline } = options;
+    const thread = this.#open({ threadId, owner });
+    thread.contexts.meet({ threadContext: await context?.({ threadId, owner }) });
+    // What ends may leave something else due, and so may a run that ends at an earlier request's deadline.
+    for (let takesOver = true; ; takesOver = Boolean(deadline)) {
+      const { seq } = thread.journal;
+      const time = await this.#fewAtOnce(() => {
+        if (!thread.deadline || !isOver(deadline)) thread.visit({ deadline });
+        return look(thread, { ...options, takesOver });
+      });
+      this.#setTimer(thread, time);
+      // Work that has more time than this is waited for by the request that gave it.
+      const live = [...thread.live.values()].filter(
+        ({ stretch }) => !deadline || (stretch.deadline?.cutOff ?? Infinity) <= deadline.cutOff,
+      );
+      await Promise.all(live.map(({ result }) => result.catch(ignore)));
+      if (!live.length && seq === thread.journal.seq) return time;
+    }
+  }
+
+  #setTimer({ address, deadline, journal: { key } }: Driver, time: number, failures = 0): void {
     this.#timers.get(key)?.();
     this.#timers.delete(key);
-    if (time < Infinity && !this.#setup.store.alarm)
+    if (time < Infinity && !deadline && !this.#setup.store.alarm)
       this.#timers.set(
         key,
         later(time - this.#setup.now(), () => this.stir(this.#open(address), failures)),
@@ -109,10 +124,11 @@ async function look(thread: Driver, how: Look = {}): Promise<number> {
     );
     const due = new Set(timesOfOurs().flatMap(([time, job]) => (time <= setup.now() ? [job] : [])));
     for (const job of due) {
-      if (mustQueue(thread, job)) continue;
+      if (mustQueue(thread, job) || isOver(how.deadline ?? thread.deadline)) continue;
       const stretch = new Stretch(thread, job);
       await begin(thread, stretch, () => open(thread, stretch, everyRun, how.attempts)).then(
-        ({ result }) => void result.catch((error) => isBusy(error) || how.onError?.(error)),
+        ({ result }) =>
+          void result.catch((error) => isBusy(error) || error.code === "time_limit" || how.onError?.(error)),
         (error) => isBusy(error) || Promise.reject(error),
       );
     }

@@ -1,12 +1,14 @@
 // One checked request: sets its thread to work, and streams what happens.
 
 import type { Agent } from "../../kernel/contracts/agent.ts";
+import type { Deadline } from "../../kernel/contracts/thread.ts";
 import type { Tool } from "../../kernel/contracts/tool.ts";
 import type { Caller } from "../../serving/http/authorize.ts";
 import { refuseJobNotice } from "../../serving/http/claims.ts";
 import type { LaunchOptions } from "../../serving/http/commands.ts";
 import { report } from "../../serving/http/errors.ts";
 import type { Permit } from "../../serving/http/permit.ts";
+import { workUntilDeadline } from "../../serving/http/time-limit.ts";
 import { takeBack } from "../client-turns.ts";
 import { aliasOf, foreignSchema } from "../foreign-tools.ts";
 import { carryOut } from "./carry-out.ts";
@@ -42,10 +44,10 @@ export async function respond(
   input: AgUiInput,
   caller: Caller,
   permit: Permit,
-  options: TurnOptions & LaunchOptions,
+  options: TurnOptions & LaunchOptions & { deadline?: Deadline },
 ): Promise<Response> {
-  const { keepRunning } = options;
-  const open = (turns: number) => agent.thread(input.threadId, { ...caller, turns });
+  const { keepRunning, deadline, onError } = options;
+  const open = (turns: number) => agent.thread(input.threadId, { ...caller, deadline, turns });
   const frontend = new Map(Array.from(byAlias(input.tools), ([alias, { name }]) => [alias, name]));
 
   /** `again` is the id of a message that the request sends anew. */
@@ -84,8 +86,10 @@ export async function respond(
   const left = new AbortController();
   const settled = new AbortController();
   const work = carryOut(turn, keepRunning ? undefined : left.signal);
-  const ended = work.catch((error) => report(error, options.onError)).finally(() => settled.abort());
-  options.waitUntil?.(ended);
+  const ended = work.catch((error) => report(error, onError)).finally(() => settled.abort());
+  const address = { owner: caller.owner, threadId: input.threadId };
+  const quiet = deadline ? ended.then(() => workUntilDeadline({ agent, address, deadline, onError })) : ended;
+  options.waitUntil?.(quiet);
   const events = eventsUntil(turn.thread, after, AbortSignal.any([left.signal, settled.signal]));
   return toResponse(runEvents(turn, transcript, events, work), permit, () => left.abort());
 }

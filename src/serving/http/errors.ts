@@ -27,6 +27,7 @@ const CALLERS_FAULT: Partial<Record<ErrorCode, number>> = {
   file_conflict: 409,
   request_too_large: 413,
   file_too_large: 413,
+  time_limit: 503,
 };
 
 /** What a client may know. A provider's or a database's own words may quote a key, an address or a query. */

@@ -4,7 +4,7 @@ import { SeleError } from "../../kernel/base/errors.ts";
 import type { Agent } from "../../kernel/contracts/agent.ts";
 import type { Address } from "../../kernel/contracts/events.ts";
 import type { Input } from "../../kernel/contracts/parts.ts";
-import type { Thread } from "../../kernel/contracts/thread.ts";
+import type { Deadline, Thread } from "../../kernel/contracts/thread.ts";
 import type { Caller } from "./authorize.ts";
 import { readBytes, readJson } from "./body.ts";
 import { refuseJobNotice } from "./claims.ts";
@@ -41,6 +41,8 @@ interface HostRoutes {
   trusted?: boolean;
   /** Is checked while a stream is sent. The server's own code needs none. */
   permit?: Permit;
+  deadline?: Deadline;
+  onStream?(stream: EventStream): void;
   /** Offers the reader of a stream a WebSocket to go on with. */
   offerSocket?(stream: EventStream, address: Required<Address>): void;
 }
@@ -98,8 +100,8 @@ export async function respond(
     );
   }
 
-  const { trusted, allowSignals = false } = options;
-  const user = { ...caller, roles: caller.roles ?? (trusted ? undefined : []) };
+  const { trusted, deadline, allowSignals = false } = options;
+  const user = { ...caller, deadline, roles: caller.roles ?? (trusted ? undefined : []) };
   const open = (turns: number) => agent.thread(threadId, { ...user, turns });
   const thread = open(0);
   /** A body with words for the model. */
@@ -126,6 +128,7 @@ export async function respond(
     case "GET /events": {
       const stream = await openEventStream(open, request, options.permit);
       if (query.get("socket") === "true") options.offerSocket?.(stream, { owner: caller.owner, threadId });
+      options.onStream?.(stream);
       return stream.toResponse();
     }
     case "POST /run":

@@ -2,6 +2,7 @@
 
 import { ignore } from "../../kernel/base/async.ts";
 import type { Store } from "../../kernel/contracts/store.ts";
+import { loaded } from "../../kernel/index.ts";
 import type { Sharing } from "./share.ts";
 
 export function sharedByDefault(store: Store): Store {
@@ -9,7 +10,7 @@ export function sharedByDefault(store: Store): Store {
   let made: Sharing | undefined;
   const load = async () => {
     if (!made) {
-      const { sharing } = await import("./share.ts");
+      const { sharing } = await loaded(import("./share.ts"));
       made ??= sharing(store);
     }
     return made;

@@ -1,7 +1,7 @@
 // The model knows the date and the time, and can set a reminder by them.
 import { createAgent, memoryStore, textOf } from "sele";
-import { jobTools } from "sele/plugins";
-import { scriptedModel } from "sele/testing";
+import { jobTools, recorder } from "sele/plugins";
+import { replay, scriptedModel } from "sele/testing";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { claudeSays, fakeAnthropic, text } from "../models/wire.ts";
 import { approve, call, calls, expectSendable, lastResults, lastText, next, simple } from "../support/kit.ts";
@@ -76,6 +76,19 @@ test("and in the middle of a turn, if a summary has taken the note away", async 
   await thread.run("Read on.");
   expect(compaction.model.requests).not.toEqual([]);
   expect(timesIn(model.requests.at(-1)).at(-1)).toContain("2027-04-01 10:00");
+});
+
+test("a replay, months later, is told the same times", async () => {
+  const options = { timeZone: "Europe/Oslo", plugins: [recorder()] };
+  const model = scriptedModel(() => "Fine.");
+  const thread = createAgent({ ...options, model }).thread("t");
+  await thread.run("One.");
+  at("2027-04-01T10:00:00Z");
+  await thread.run("Two.");
+  at("2027-09-09T09:00:00Z");
+  const again = scriptedModel(() => "Fine.");
+  expect((await replay(await thread.export(), { ...options, model: again })).differences).toEqual([]);
+  expect(again.requests.map(timesIn)).toEqual(model.requests.map(timesIn));
 });
 
 test("threads that start at different times share Claude's cache of the prompt", async () => {

@@ -28,7 +28,7 @@ export async function totalSales() {
     const lines = ["id,region,amount"];
     for (const row of parseCsv(await files.read("/sales.csv"))) {
       const region = row.region.toLowerCase();
-      const amount = Number(row.amount.replace(",", "."));
+      const amount = Number(row.amount);
       totals[region] = (totals[region] ?? 0) + amount;
       lines.push([row.id, region, amount].join());
     }

@@ -1,6 +1,9 @@
+import { memoryStore } from "sele";
 import { describe, expect, test } from "vitest";
+import { altering } from "../recovery/kit.ts";
+import { approve, simple } from "../support/kit.ts";
 import { seeded } from "../support/seeded.ts";
-import { runCode } from "./kit.ts";
+import { codeThread, runCode } from "./kit.ts";
 
 /** The rows, and the notes that the model reads above them. */
 async function parse(text: string, options = {}) {
@@ -131,6 +134,15 @@ describe("numbers", () => {
   test("the script can name the decimal mark, or ask for the cells as they are written", async () => {
     expect((await amounts(["1.200", "35"], { decimal: "," })).column("amount")).toEqual(["1200", "35"]);
     expect((await amounts(["1,5", "2,5"], { raw: true })).column("amount")).toEqual(["1,5", "2,5"]);
+  });
+
+  test("a script that was paused before they came in plain form still gets them as written", async () => {
+    const store = memoryStore();
+    const options = { tools: [simple("pay", () => "paid")], interruptOn: { pay: true } };
+    const before = codeThread({ ...options, store: altering(store, ',"plainTables":true', "") });
+    await before.files.write("/t.csv", "id;amount\na;1.200,50");
+    const { pending } = await before.run('await tools.pay(); parseCsv(await files.read("/t.csv"))[0].amount');
+    expect((await codeThread({ ...options, store }).resume(pending.map(approve))).text).toBe("1.200,50");
   });
 
   test("one column of decimal commas is not split", async () => {

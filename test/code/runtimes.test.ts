@@ -13,7 +13,8 @@ const source = scratch();
 const app = scratch();
 
 const sales = {
-  text: '{"north":1225000,"south":631250,"east":643750}',
+  text: `parseCsv gave these numbers in plain form, ready for Number(): amount ("0,50" is 0.50)
+{"north":1225000,"south":631250,"east":643750}`,
   lines: 50_001,
   last: "49999,east,99.5",
 };

@@ -14,6 +14,7 @@ import {
   storeFiles,
   type Thread,
   treeOfThoughts,
+  Unfinished,
 } from "sele";
 import { codeTool } from "sele/code";
 import { guard, jobTools, recorder, toolSearch } from "sele/plugins";
@@ -63,6 +64,14 @@ function appOf(seed, effect, mount) {
       async (scope, tag) => pay(scope, tag + (await scope.waitFor("news", { timeout: 3 * HOUR }))),
       { background: true },
     ),
+    simple("move", undefined, { ...tagged, idempotent: seed % 2 === 0 }),
+    simple("book", async () => new Unfinished(await effect()), {
+      finish: async (_, state, scope) => [
+        state,
+        (await scope.checkpoint("publish", {})).action,
+        await scope.step("book", effect),
+      ],
+    }),
     askUser,
     codeTool(),
     ...jobTools(),
@@ -88,7 +97,11 @@ function appOf(seed, effect, mount) {
     strategy: strategies[seed % strategies.length](),
     tools,
     subagents: [{ name: "clerk", description: "Works in the background.", background: true }],
-    interruptOn: { refund: ({ tag }) => !tag.endsWith("0"), voucher: { role: "staff", expiresIn: HOUR } },
+    interruptOn: {
+      move: ({ tag }) => tag.endsWith("1"),
+      refund: ({ tag }) => !tag.endsWith("0"),
+      voucher: { role: "staff", expiresIn: HOUR },
+    },
     mounts: { "/memories/": mount },
     memory: ["/memories/customer.md"],
     compaction: { evictOver: 500, summarizeAt: seed % 2 ? 2600 : undefined },
@@ -120,6 +133,9 @@ function improviser(draw, delay, scripts, answers) {
         "nap",
         "await_news",
         "watch",
+        "move",
+        "move",
+        "book",
       ].map((name) => call(name, { tag })),
       call("pay", { wrong: true }),
       call("missing"),
@@ -228,13 +244,14 @@ export async function recordThread(seed, { scripts = false, operations = 14 } = 
   let count = 0;
   function decision({ id, needs, name }) {
     if (!draw(4)) return { id, action: "reject", reason: "No" };
+    if (needs === "answer" && !draw(4)) return { id, action: "fail", reason: "The page failed." };
     if (needs === "answer") return { id, action: "answer", value: "Blue" };
     return draw(4) || name === "publish"
       ? { id, action: "approve" }
       : { id, action: "edit", input: { tag: "edited" } };
   }
   const decide = () => thread.resume(thread.state.pending.filter(() => draw(4)).map(decision));
-  const run = () => thread.run(`Task ${++count}`);
+  const run = () => thread.run(`Task ${++count}`, { note: draw(2) ? `Page ${draw(2)}` : undefined });
   const actions = [
     run,
     run,
@@ -243,9 +260,14 @@ export async function recordThread(seed, { scripts = false, operations = 14 } = 
     decide,
     () =>
       thread.resume([], thread.state.status === "stopped" ? { limits: { maxSteps: 40, maxCost: 1 } } : {}),
-    () => thread.send(`Message ${++count}`, draw(3) ? {} : { at: time + HOUR }),
+    () => thread.send(`Message ${++count}`, draw(3) ? {} : { at: time + HOUR, note: "Later" }),
     () => thread.steer(`Guidance ${++count}`),
     () => thread.abort(),
+    () =>
+      thread.claim(thread.state.pending.find(({ name }) => name === "move")?.id ?? "", {
+        by: "tab",
+        lease: any([0, 1500, HOUR]),
+      }),
     () => thread.signal("news", ++count),
     () => {
       time += HOUR;

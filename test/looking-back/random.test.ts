@@ -14,7 +14,7 @@ test.each([0, 1, 2, 3, 4, 5])(
 test("those threads had all that a thread can have", () => {
   expect([...seen]).toEqual(
     expect.arrayContaining([
-      ..."pending decision steer rewind signal wait_end inbox cancel job_end compaction revision record file run_error copy".split(
+      ..."pending decision steer rewind signal wait_end inbox cancel job_end compaction revision record file run_error copy claim".split(
         " ",
       ),
       ...["a changed rule", "a changed tool", "a changed strategy"],

@@ -40,7 +40,10 @@ export function inputOf(event: Recorded, recording: Recording): ThreadInput | un
   switch (event.type) {
     case "run_start":
       if (event.messageId) return input((stage) => wake(stage, event.messageId as string));
-      return input(({ thread }) => thread.run(event.content as Input, { id: event.runId }), "superseding");
+      return input(
+        ({ thread }) => thread.run(event.content as Input, { id: event.runId, note: event.note }),
+        "superseding",
+      );
     case "decision":
       if (event.expired) return input((stage) => wake(stage, event.decision.id));
       if (commit().find(isDecided) !== event) return undefined;
@@ -69,7 +72,9 @@ export function inputOf(event: Recorded, recording: Recording): ThreadInput | un
       return input(({ thread }) => thread.steer(event.text), "guidance");
     case "inbox":
       if (event.fromJob) return undefined;
-      return input(({ thread }) => thread.send(event.content as Input, { id: event.id, at: event.at }));
+      return input(({ thread }) =>
+        thread.send(event.content as Input, { id: event.id, at: event.at, note: event.note }),
+      );
     case "signal":
       return input(({ thread, skipTo }) => {
         // A signal that came after its timeout must be late again.
@@ -79,6 +84,10 @@ export function inputOf(event: Recorded, recording: Recording): ThreadInput | un
     case "cancel":
       if (commit().some(({ type }) => type === "rewind" || type === "signal")) return undefined;
       return input(({ thread, matcher }) => thread.cancel(matcher.ownId(event.id) ?? event.id));
+    case "claim": {
+      const options = { by: event.by, lease: Math.max(0, (event.until ?? Infinity) - event.time) };
+      return input(({ thread, matcher }) => thread.claim(matcher.ownId(event.id) ?? "", options));
+    }
     case "update":
       return input(({ thread }) => thread.update({ title: event.title, meta: event.meta }));
     case "rewind":

@@ -8,7 +8,7 @@ import { ToolError } from "../../kernel/contracts/outcome.ts";
 import { textOf, textPart } from "../../kernel/contracts/parts.ts";
 import type { Eviction } from "../../kernel/contracts/plugin.ts";
 import type { Scope } from "../../kernel/contracts/strategy.ts";
-import type { Tool, ToolContext } from "../../kernel/contracts/tool.ts";
+import { type Tool, type ToolContext, Unfinished } from "../../kernel/contracts/tool.ts";
 import type { Recorded } from "../../kernel/fold/recorded.ts";
 import { memoryStore } from "../../kernel/journal/memory-store.ts";
 import { callText } from "./describe.ts";
@@ -58,11 +58,17 @@ export class Tools {
     // It waits for an answer, or for a page.
     if (!tool.run && !tool.steps) return tool;
     const { scopes } = this.#replay;
-    const { toModel, branch } = tool;
+    const { steps, finish, toModel, branch } = tool;
     return {
       ...tool,
       run: tool.run && ((input, context) => this.#run(tool, input, context, isBuiltIn)),
-      steps: tool.steps && ((input, scope, context) => this.#steps(tool, input, scope, context)),
+      steps:
+        steps &&
+        ((input, ...rest) => this.#inSteps(tool, ...rest, (...own) => steps.call(tool, input, ...own))),
+      finish:
+        finish &&
+        ((input, state, ...rest) =>
+          this.#inSteps(tool, ...rest, (...own) => finish.call(tool, input, state, ...own))),
       branch: branch && ((input) => scopes.options(branch.call(tool, input))),
       toModel:
         toModel &&
@@ -87,11 +93,26 @@ export class Tools {
         id,
         `${callText({ name: tool.name, input })} runs, and the record has no result`,
       );
+    const handover = tool.finish && matcher.ahead(id).find(({ type }) => type === "scope_start");
+    if (handover) {
+      await conductor.turnOf(id, handover);
+      // The kernel stores the state as the first step.
+      const state = matcher
+        .workOf(id)
+        .lanes.get(handover.scope)
+        ?.find((event) => event.type === "record");
+      return state ? new Unfinished(state.value) : conductor.never(id);
+    }
     const result = this.#resultOf(id);
     return result ? this.#answer(tool, result, context) : conductor.never(id);
   }
 
-  async #steps(tool: Tool, input: unknown, scope: Scope, context: ToolContext): Promise<unknown> {
+  async #inSteps(
+    tool: Tool,
+    scope: Scope,
+    context: ToolContext,
+    take: (scope: Scope, context: ToolContext) => unknown,
+  ): Promise<unknown> {
     const { recording, scopes } = this.#replay;
     const result = this.#resultOf(context.callId);
     if (result?.outcome === "unknown" && tool.timeout) {
@@ -106,7 +127,7 @@ export class Tools {
     const sent = { value: async () => {} };
     const thread = Object.create(context.thread, { send: sent, signal: sent, cancel: sent });
 
-    const own = (async () => tool.steps?.(input, scopes.standIn(scope), { ...context, files, thread }))();
+    const own = (async () => take(scopes.standIn(scope), { ...context, files, thread }))();
     const failedAsRecorded = await own.then(
       () => false,
       (error) => this.#replay.failures.has(error) && result?.isError,

@@ -40,8 +40,8 @@ export function clientImport(data: ThreadExport, caller: Caller, allowSignals?: 
     if (event.type === "job_start" || event.fromJob !== undefined) throw refusal("a background job");
     refuseJobNotice(event.content ?? event.text ?? (event.message as Fields | undefined)?.content);
     refuseJobNotice(event.note);
-    // Later requests would be read back with the client's parts in place of their own.
-    if (event.request !== undefined) throw refusal("a recorded request");
+    // A client's record would be read back as part of the requests that come later.
+    if (event.request !== undefined) event.request = undefined;
     // Whatever the import holds is this client's work, and runs with nobody else's context.
     if (event.type === "run_start" || event.type === "inbox") return { ...event, giver: newGiver(caller) };
     return ADMITTING.includes(event.type) ? { ...event, imported: true } : event;

@@ -66,13 +66,16 @@ export class Models {
 
   /** The next reply in a scope, or the failure that came in its place. */
   #next(scope: string): Recorded | undefined {
-    const { matcher } = this.#replay;
+    const { matcher, recording } = this.#replay;
     const path = stepPath(matcher.recordedName(scope) as string, "");
     const isOwnStep = (step: string) => step.startsWith(path) && !step.includes("/", path.length);
-    return matcher.ahead(scope).find((event) => {
+    const ahead = matcher.ahead(scope);
+    return ahead.find((event) => {
       if (matcher.taken.has(event)) return false;
       if (event.type === "reply" || this.#isLive) return event.type === "reply";
       if (event.type === "step_failed") return event.kind === "reply";
+      // The resumed run tried again, if it had not gone on from the failure.
+      if (recording.lostFailures.has(event) && ahead.at(-1) !== event) return false;
       if (!("error" in event) || event.error?.code === "strategy_failed") return false;
       return event.retry?.some(isOwnStep) ?? true;
     });

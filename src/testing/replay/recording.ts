@@ -83,6 +83,8 @@ export class Recording extends LoadedExport {
   readonly callLanes = new Map<Lane, Recorded[]>();
   /** The failures and the stops after which a run was resumed. */
   readonly resumed = new Set<Recorded>();
+  /** The failures of scopes whose process died before it had stored the outcome of the run. */
+  readonly lostFailures = new Set<Recorded>();
   /** The events with which a fork or an import ended its copy. */
   readonly copyEndings = new Set<Recorded>();
   readonly #edited = new Set<string>();
@@ -93,6 +95,7 @@ export class Recording extends LoadedExport {
     super(exported);
     this.#files = exported.files;
     const current = new Map<string | undefined, Work>();
+    const failures = new Map<Work, Recorded[]>();
     let stop: Recorded | undefined;
     for (const event of this.events) {
       const { type } = event;
@@ -107,8 +110,14 @@ export class Recording extends LoadedExport {
         stop = type === "run_error" || type === "run_end" ? event : undefined;
 
       const work = current.get(event.job) ?? newWork();
-      if (/^(run|job)_(resume|pause|end|error)/.test(type) && !isStopped(event))
-        work.isCutOff = type.endsWith("resume");
+      if (/^(run|job)_(resume|pause|end|error)/.test(type) && !isStopped(event)) {
+        const isResume = type.endsWith("resume");
+        if (isResume && work.isCutOff)
+          for (const each of failures.get(work) ?? []) this.lostFailures.add(each);
+        failures.delete(work);
+        work.isCutOff = isResume;
+      }
+      if (type === "scope_end" && event.error) failures.set(work, [...(failures.get(work) ?? []), event]);
       for (const call of callsIn(event)) {
         work.calls.push(call);
         if (type === "reply") this.#inConversation.add(call.id);

@@ -126,6 +126,39 @@ test("a run that nobody follows writes no token, and leaves no lease or timer", 
   expect([await database.list("t/@"), vi.getTimerCount()]).toEqual([[], 0]);
 });
 
+test("a script that closes its database straight after a run is not kept alive", async () => {
+  const { a } = await instances();
+  await Promise.all([a.thread.run("Go.").then(() => (a.store.down = true)), pass(1100)]);
+  expect(vi.getTimerCount()).toBe(0);
+});
+
+test("wake() on two instances resumes, once, a run whose caller died with its process", async () => {
+  const { a, b, c } = await instances();
+  a.thread.run("Go.").catch(() => {});
+  await pass(200);
+  a.store.down = true;
+  await pass(10_000);
+  await Promise.all([b.agent.wake(), c.agent.wake(), pass(1100)]);
+  const { status, events } = await b.thread.load();
+  expect([status, events.filter(({ type }) => type === "run_resume").length]).toEqual(["done", 1]);
+});
+
+test("a thread and its listing agree, wherever a deletion falls in another instance's first message", async () => {
+  for (let place = 0; place < 5; place++) {
+    const { database, a, b } = await instances();
+    const write = a.store.write.bind(a.store);
+    let writes = 0;
+    a.store.write = async (batch) => {
+      if (writes++ === place) await b.thread.delete();
+      return write(batch);
+    };
+    await a.thread.send("Later.", { at: Date.now() + 60_000 });
+    await pass(0);
+    const exists = (await database.get("t/ann/t/head")) !== undefined;
+    expect([place, (await database.list("i/")).length]).toEqual([place, Number(exists)]);
+  }
+});
+
 test("a dead instance keeps its thread until its lease ends, and what it left is cleared", async () => {
   const { database, a, b, c } = await instances();
   a.thread.subscribe(() => {});

@@ -40,10 +40,12 @@ export class Scheduler {
   /** Has a thread look for what is due. Asked again before that has begun, it still looks once. */
   stir(thread: Driver, failures = 0): void {
     const { key, history } = thread.journal;
-    const mayBeDue = history.timed || this.#timers.has(key) || this.#setup.store.recovers?.(thread.address);
-    if (!mayBeDue || this.#stirred.has(thread)) return;
+    const mayBeDue = history.timed || this.#timers.has(key);
+    if (!(mayBeDue || this.#setup.store.recovers?.(thread.address)) || this.#stirred.has(thread)) return;
     this.#stirred.add(thread);
     const retry = () => {
+      // Otherwise it was only to tidy up, and must not keep alive a process that has closed its database.
+      if (!mayBeDue) return;
       const time = failures < WAKE_ATTEMPTS ? this.#setup.now() + POLL_INTERVAL * 2 ** failures : Infinity;
       this.#setTimer(thread, time, failures + 1);
     };

@@ -1,7 +1,8 @@
 // A store whose keys are spread over Durable Objects, each reached where it lives.
 
+import { demand } from "../../kernel/base/checks.ts";
 import type { Store } from "../../kernel/contracts/store.ts";
-import { homeOf } from "../../kernel/journal/keys.ts";
+import { homeOf, LISTINGS } from "../../kernel/journal/keys.ts";
 import { type ObjectId, type ObjectNamespace, sendTo } from "./platform.ts";
 
 /** Objects ask each other at this URL. The Worker builds the URLs of clients' requests itself, on another host. */
@@ -26,6 +27,10 @@ export function shardedStore(local: Store, namespace: ObjectNamespace, self: Obj
 
   async function call<T>(key: string, method: StoreCall["method"], ...args: unknown[]): Promise<T> {
     const home = homeOf(key);
+    demand(
+      key !== LISTINGS,
+      "Each owner's threads are listed in an object of their own, so nothing can list them all.",
+    );
     if (home && !ownName && namespace.idFromName(home).equals(self)) ownName = home;
     if (!home || home === ownName) return callStore(local, { key, method, args }) as T;
 

@@ -1,8 +1,10 @@
 // The server's entry: an agent behind a `fetch` handler.
 
+import { ignore } from "../../kernel/base/async.ts";
 import { checkOptions } from "../../kernel/base/checks.ts";
 import type { Agent } from "../../kernel/contracts/agent.ts";
 import { requireAuthorize } from "./authorize.ts";
+import { report } from "./errors.ts";
 import type { EventStream } from "./event-stream.ts";
 import { GUARD_OPTIONS, type GuardOptions, guard, type Handler } from "./guard.ts";
 import { parsePath, ROUTE_OPTIONS, type RouteOptions, respond } from "./routes.ts";
@@ -24,16 +26,20 @@ export function createHandler(agent: Agent, options: HandlerOptions): Handler {
       if (!deadline) return respond(agent, request, caller, { ...options, permit });
 
       const { waitUntil, ...rest } = options;
+      const { onError } = options;
       const { threadId } = parsePath(request, options.basePath);
       let stream: EventStream | undefined;
       const onStream = (opened: EventStream) => {
         stream = opened;
       };
-      const response = await respond(agent, request, caller, { ...rest, permit, deadline, onStream });
-      if (threadId === undefined) return response;
-      const address = { owner: caller.owner, threadId };
-      const work = workUntilDeadline({ agent, address, deadline, onError: options.onError, stream });
-      waitUntil?.(work);
+      const response = respond(agent, request, caller, { ...rest, permit, deadline, onStream });
+      if (threadId !== undefined) {
+        // Even a request that fails may have set the thread to work.
+        const visit = { agent, address: { owner: caller.owner, threadId }, deadline, onError };
+        const work = response.catch(ignore).then(() => workUntilDeadline({ ...visit, stream }));
+        const reported = work.catch((error) => report(error, onError));
+        waitUntil?.(reported);
+      }
       return response;
     }),
   );

@@ -216,9 +216,16 @@ const CASES = [
   ["Writing a new file, beside this many", newFile, 5000, "µs"],
 ];
 
-export async function long() {
+const isTimed = ([, , , unit]) => unit === "ms" || unit === "µs";
+
+/** What is read and stored, which no load on the machine changes. */
+export const growth = () => compareSizes(CASES.filter((each) => !isTimed(each)));
+
+export const long = () => compareSizes(CASES.filter(isTimed));
+
+async function compareSizes(cases) {
   const rows = [];
-  for (const [name, measure, size, unit] of CASES) {
+  for (const [name, measure, size, unit] of cases) {
     const both = [await measure(size), await measure(size * 10)];
     const [small, large] = unit === "ms" ? await timeOpening(both) : both;
     const at = (count, value) => `${count.toLocaleString("en")}: ${figure(value, unit)}`;

@@ -1,4 +1,4 @@
-// npm run bench [-- size | durable | compare | own | long | edge | code | documents | sql]
+// npm run bench [-- size | durable | compare | own | growth | long | edge | code | documents | sql]
 import { cpus } from "node:os";
 
 const PARTS = {
@@ -6,6 +6,7 @@ const PARTS = {
   durable: async () => (await import("./durable.mjs")).durable(),
   compare: async () => (await import("./compare.mjs")).compare(),
   own: async () => (await import("./own.mjs")).own(),
+  growth: async () => (await import("./long.mjs")).growth(),
   long: async () => (await import("./long.mjs")).long(),
   edge: () => import("./edge.mjs"),
   code: async () => (await import("./code.mjs")).code(),

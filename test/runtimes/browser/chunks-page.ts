@@ -43,6 +43,14 @@ export async function run(id: string, inputs: string[]) {
   return outcome(thread.run(inputs.at(-1)));
 }
 
+export const fork = (id: string) =>
+  outcome(
+    agent
+      .thread(id)
+      .fork()
+      .then((copy) => copy.resume()),
+  );
+
 export const resume = (id: string) => outcome(agent.thread(id).resume());
 
 /** The same in a service worker, which may not import, and so is bundled as one file. */

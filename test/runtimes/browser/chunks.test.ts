@@ -43,6 +43,14 @@ describe.skipIf(noChromium)("in Chromium", () => {
     },
   );
 
+  test("so does a command that is tried again", async () => {
+    const page = await open();
+    await page.route("**/past-*.js", (route) => route.abort());
+    expect(await page.evaluate(() => app.run("t", ["Hello."]).then(() => app.fork("t")))).toBe("load_failed");
+    await page.unrouteAll();
+    expect(await page.evaluate(() => app.fork("t"))).toBe("Ok.");
+  });
+
   test("a service worker has all of them", async () => {
     const texts = await (await open()).evaluate(async (cases) => {
       await navigator.serviceWorker.register("/worker.js", { type: "module" });

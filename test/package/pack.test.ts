@@ -80,6 +80,15 @@ test.each([
   expect(all).toBeLessThan(inAll);
 });
 
+test.each(["page", "use-chat", "proxy"])("sele/%s adds under 8,000 bytes", async (name) => {
+  const [agent, added] = ['export { createAgent, tool } from "sele";', `export * from "sele/${name}";`];
+  const [alone, without, both] = await Promise.all(
+    [added, agent, agent + added].map((entry) => bundleSize(entry, bundling())),
+  );
+  expect(alone.first).toBeLessThan(8000);
+  expect(both.all - without.all).toBeLessThan(8000);
+});
+
 test.each([
   [CORE, ["eventemitter3", "kernel"]],
   [`${CORE} export { files } from "sele/plugins";`, ["eventemitter3", "kernel", "plugins"]],

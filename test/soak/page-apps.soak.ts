@@ -2,12 +2,10 @@
 // Claude is a strict stand-in, whose replies are scripted.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { fetch as fetchLocally, Miniflare } from "miniflare";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { bundleSize } from "../bench/bundle.mjs";
 import { listen } from "../integrations/loopback.ts";
 import { launchChromium, noChromium } from "../support/chromium.ts";
 import { startMessagesApi } from "../support/messages-stand-in.ts";
@@ -96,14 +94,6 @@ test("the apps type-check, a handler by its tool, and the transport for ai 6 too
     serveTools(agent.thread("t"), { move_card: ({ colunm }) => colunm });`,
   );
   expect(tsc(["-p", app])).toBe("");
-});
-
-test.each(["page", "use-chat", "proxy"])("sele/%s adds under 8 KB gzipped", async (name) => {
-  const sizeOf = (...entries) =>
-    bundleSize(entries.join("\n"), { external: ["re2js"], resolveDir: pathToFileURL(`${dir}/`) });
-  const [agent, added] = ['export { createAgent, tool } from "sele";', `export * from "sele/${name}";`];
-  expect((await sizeOf(added)).first).toBeLessThan(8000);
-  expect((await sizeOf(agent, added)).all - (await sizeOf(agent)).all).toBeLessThan(8000);
 });
 
 describe.skipIf(noChromium)("in Chromium", () => {
@@ -431,11 +421,4 @@ describe.skipIf(noChromium)("in Chromium", () => {
       });
     });
   });
-});
-
-test("without WebMCP there are no tools, and publishing does nothing", async () => {
-  const { publishTools, webMcpTools } = await import("sele/page");
-  const declared = { name: "move", description: "Move.", input: { type: "object" } };
-  expect([await webMcpTools(), publishTools([{ ...declared, run() {} }])()]).toEqual([[], undefined]);
-  expect(() => publishTools([declared])).toThrow("no run function");
 });

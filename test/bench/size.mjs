@@ -52,6 +52,11 @@ export async function size() {
       await bundleSize(CORE + from("entries/plugins", name), OPTIONS),
       core,
     );
+  const sele = await bundleSize(SELE, OPTIONS);
+  for (const name of ["page", "use-chat", "proxy"]) {
+    const entry = `export * from "../../dist/entries/${name}.js";`;
+    add(`\`sele/${name}\` adds to \`sele\``, await bundleSize(SELE + entry, OPTIONS), sele);
+  }
   add("re2js", { ...(await bundleSize('export { RE2JS } from "re2js";')), first: 0 });
   table(["Browser bundle, gzipped", "First load", "In all"], rows);
 

@@ -67,7 +67,17 @@ test("a note passes the input guard", async () => {
   await thread.delete();
 });
 
-test("the current note outlasts a summary", async () => {
+test("a refusal of a message with a note stands", async () => {
+  const generate = vi.fn(async () => ({ content: [], stop: "refusal" }));
+  const thread = setUp("local", { script: { id: "scripted", generate } })
+    .tab()
+    .thread("t");
+  expect((await thread.run("Go.", { note: "Selected: c1" })).reason).toBe("refusal");
+  expect(generate).toHaveBeenCalledOnce();
+});
+
+test.each([0, 1500])("the current note outlasts a summary, with %i more words", async (words) => {
+  const note = `Selected: c1${" word".repeat(words)}`;
   let steps = 0;
   const working = ({ tools }) =>
     !tools.length ? "A summary." : ++steps < 12 ? calls(call("look", { steps })) : "OK";
@@ -78,11 +88,11 @@ test("the current note outlasts a summary", async () => {
   });
   model.contextWindow = 4000;
   const thread = tab().thread("t");
-  await thread.run("Go.", { note: "Selected: c1" });
+  await thread.run("Go.", { note });
   expect(thread.state.events.some(({ type }) => type === "compaction")).toBe(true);
   for (const request of model.requests.filter(({ tools }) => tools.length)) {
     expectSendable(request);
-    expect(told(request).filter((text) => text === "<Selected: c1>")).toHaveLength(1);
+    expect(told(request).filter((text) => text === `<${note}>`)).toHaveLength(1);
   }
 });
 

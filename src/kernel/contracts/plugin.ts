@@ -151,6 +151,8 @@ export interface ModelHistory {
   readonly messages: readonly Message[];
   /** The input being worked on. */
   readonly task?: Message;
+  /** The app's note for it. A message that ends in this text comes before the task, and again after a summary. */
+  readonly appNote?: string;
   readonly todos: readonly Todo[];
   /** The notes that were stored with the first reply. */
   readonly preface?: string;

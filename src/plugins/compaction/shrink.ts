@@ -38,6 +38,9 @@ const MIN_SECTION = 80;
 /** The most that the skills which have been read may take together. */
 const MAX_SKILLS = 25_000;
 
+/** The app's note comes back after a summary, so it needs room too. */
+const noteTokens = ({ history }: ModelCall): number => countTokens(history.appNote ?? "");
+
 /** Summarises as much as it takes. It is `forced` when the provider has refused the request as too large. */
 export async function shrink(
   settings: Settings,
@@ -50,7 +53,7 @@ export async function shrink(
   const meter = meterOf(conversation);
   const ceiling = ceilingOf(model);
   let size = before;
-  const room = ceiling - meter.preamble;
+  const room = ceiling - meter.preamble - noteTokens(call);
   const fits = forced ? Math.min(room, meter.from(0)) : room;
   // Leave space to go on, and get under the threshold if the preamble alone is not over it.
   const comfortable = Math.min(
@@ -89,7 +92,7 @@ export async function summary(settings: Settings, call: ModelCall, dropped: numb
   const { summarizeAt, meterOf, prompt = PROMPT } = settings;
   const { messages, task, todos, seq } = call.history;
   const meter = meterOf(call.history);
-  const room = ceilingOf(call.model) - meter.preamble;
+  const room = ceilingOf(call.model) - meter.preamble - noteTokens(call);
   const model = settings.model ?? call.model;
   const older = messages.slice(0, dropped);
   const started = Date.now();

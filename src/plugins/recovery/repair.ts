@@ -72,12 +72,13 @@ export async function repair(error: SeleError, call: ModelCall): Promise<Reply |
  * A model may decline what it is asked now, and that stands. But if the turn before got no answer, it may be declining
  * that one still. Then this gives the number of messages before the run's own.
  */
-function declinedUpTo({ history: { messages, task }, said }: ModelCall): number {
-  const start = messages.findLastIndex((message) =>
+function declinedUpTo({ history: { messages, task, appNote }, said }: ModelCall): number {
+  let start = messages.findLastIndex((message) =>
     said.length
       ? message.role === "user" && message.content.some((part) => textOf([part]) === said[0])
       : message === task,
   );
+  if (appNote && textOf(messages[start - 1]?.content ?? []).endsWith(appNote)) start--;
   return messages[start - 1]?.role === "user" ? start : 0;
 }
 

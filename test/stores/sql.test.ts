@@ -85,6 +85,17 @@ test("a SQLite write that fails leaves nothing, and the connection goes on", asy
   ]);
 });
 
+test("SQLite flushes the start of an effect, even where it is set to flush nothing", async () => {
+  const db = openSqlite();
+  db.exec("PRAGMA synchronous = 0");
+  const level = () => db.prepare("PRAGMA synchronous").all()[0].synchronous;
+  const levels = [];
+  const exec = (text) => [text === "COMMIT" && levels.push(level()), db.exec(text)];
+  const store = sqliteStore({ ...db, exec });
+  for (const flush of [false, true, false]) await store.write({ put: [["a", "b"]], flush });
+  expect(levels).toEqual([0, 2, 0]);
+});
+
 describe("Postgres", () => {
   async function open() {
     const database = await openPostgres();

@@ -50,10 +50,22 @@ function open(db: SqliteDatabase, table: string) {
     }
   }
 
+  /** In WAL mode, some drivers flush no commit by default. Level 2 flushes each. */
+  function writeAndFlush(batch: Batch): boolean {
+    const [{ synchronous }] = db.prepare("PRAGMA synchronous").all() as [{ synchronous: number }];
+    if (synchronous >= 2) return write(batch);
+    db.exec("PRAGMA synchronous = 2");
+    try {
+      return write(batch);
+    } finally {
+      db.exec(`PRAGMA synchronous = ${synchronous}`);
+    }
+  }
+
   const list = (prefix: string, { after, limit = Infinity }: { after?: string; limit?: number } = {}) =>
     (range.all(...rangeOf(prefix, after), limit < Infinity ? limit : -1) as Row[]).map(entryOf);
 
-  return { get, list, write };
+  return { get, list, write: (batch: Batch) => (batch.flush ? writeAndFlush(batch) : write(batch)) };
 }
 
 /**

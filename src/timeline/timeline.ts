@@ -3,8 +3,8 @@
 import type { DurableEvent } from "../kernel/contracts/events.ts";
 import type { ThreadState } from "../kernel/contracts/state.ts";
 import type { Tool } from "../kernel/contracts/tool.ts";
+import { behind } from "../kernel/fold/behind.ts";
 import { takeBack } from "../kernel/fold/kept.ts";
-import { behind } from "../kernel/fold/state.ts";
 import { NONE } from "../kernel/fold/table.ts";
 import { Fold } from "./fold.ts";
 import type { TimelineItem } from "./items.ts";

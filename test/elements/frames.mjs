@@ -15,11 +15,16 @@ async function prepare(detailed) {
   let count = 0;
   const replies = runs.flat();
   const [quick, slow] = [app.scriptedModel(replies), app.scriptedModel([endless], { delay: 5 })];
-  const model = { id: "scripted", generate: (...args) => (count++ < replies.length ? quick : slow).generate(...args) };
+  const model = {
+    id: "scripted",
+    generate: (...args) => (count++ < replies.length ? quick : slow).generate(...args),
+  };
   const thread = app.sele.createAgent({ model, tools: app.tools }).thread("long");
   for (const _ of runs) await thread.run("Look them up.");
 
-  document.querySelector("main").replaceChildren(Object.assign(document.createElement("sele-chat"), { thread, detailed }));
+  document
+    .querySelector("main")
+    .replaceChildren(Object.assign(document.createElement("sele-chat"), { thread, detailed }));
   await new Promise((resolve) => setTimeout(resolve, 1000));
   thread.run("Tell me more.");
   return thread.state.events.length;
@@ -31,7 +36,10 @@ async function frameGaps(frames) {
   return times.slice(1).map((time, index) => time - times[index]);
 }
 
-const [site, browser] = await Promise.all([support.serveEntry(join(import.meta.dirname, "app.ts")), support.launchChromium()]);
+const [site, browser] = await Promise.all([
+  support.serveEntry(join(import.meta.dirname, "app.ts")),
+  support.launchChromium(),
+]);
 try {
   for (const detailed of [false, true]) {
     const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });

@@ -56,6 +56,7 @@ export function Composer({ state, files, onAttach, onFiles }: Props) {
     if (!id || sending || !hasArrived(state, id)) return;
     change({ text: "" });
     onFiles(() => []);
+    commands.report(undefined);
   }, [state.status, sending]);
   // With other files it is another message.
   const attached = useRef(files);

@@ -72,9 +72,9 @@ export function rowsOf(items: readonly TimelineItem[], { detailed, nested }: Pla
       if (previous?.item.type === "plan") previous.extra = item.decision;
       else if (item.decision) rows.push({ item });
     } else if (item.type === "plan") {
-      // A drawing takes the place of the JSON that it came from, or of the plan that was edited into it.
+      // A drawing takes the place of the text that it came from, or of the plan that was edited into it.
       const isEdit = previous?.item.type === "plan" && (previous.extra as Decision)?.action === "edit";
-      if (isEdit || previous?.as === "data") rows.pop();
+      if (isEdit || previous?.as === (detailed ? "data" : "thought")) rows.pop();
       rows.push(
         isEdit
           ? { item: { ...previous.item, steps: item.steps } as TimelineItem, extra: previous.extra }

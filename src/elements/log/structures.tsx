@@ -8,8 +8,9 @@ import type { PlanItem, TrialItem } from "../../timeline/items.ts";
 import { useChat } from "../context.ts";
 import { Code } from "../ui/blocks.tsx";
 import { Tag } from "../ui/controls.tsx";
+import { isRecord, parseJson } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
-import { DecisionTag, saidWith } from "./call.tsx";
+import { DecisionTag, gistOf, saidWith } from "./call.tsx";
 import { Graph } from "./graph.tsx";
 import { Step } from "./step.tsx";
 
@@ -21,7 +22,13 @@ const LOOKS = {
 } as const;
 
 export function Checklist({ steps }: { steps: readonly Pick<PlanStep, "task" | "status">[] }) {
-  const { t } = useChat();
+  const { t, toolName, detailed } = useChat();
+  /** A step of ReWOO is a tool's name and then its input as JSON. */
+  function inWords(task: string): string {
+    const input = !detailed && parseJson(task.slice(task.indexOf(" ")));
+    if (!isRecord(input)) return task;
+    return [toolName(task.slice(0, task.indexOf(" "))), gistOf(input)].filter(Boolean).join(": ");
+  }
   return (
     <ol class="checklist">
       {steps.map(({ task, status }, index) => (
@@ -29,7 +36,7 @@ export function Checklist({ steps }: { steps: readonly Pick<PlanStep, "task" | "
           <span class={`mark ${LOOKS[status].tone}`} role="img" aria-label={t(LOOKS[status].label)}>
             <Icon name={LOOKS[status].icon} />
           </span>
-          <span dir="auto">{task}</span>
+          <span dir="auto">{inWords(task)}</span>
         </li>
       ))}
     </ol>

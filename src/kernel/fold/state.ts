@@ -5,6 +5,7 @@ import { type DurableEvent, type EventOf, isMain } from "../contracts/events.ts"
 import { userMessage } from "../contracts/parts.ts";
 import { addUsage, noUsage, type Pending, pendingOf, type Wait, waitOf } from "../contracts/result.ts";
 import type { InboxMessage, Job, RunningCall, ThreadState } from "../contracts/state.ts";
+import { behind } from "./behind.ts";
 import { takeBack } from "./kept.ts";
 import { Table } from "./table.ts";
 
@@ -21,12 +22,6 @@ export type StateSummary = Omit<
   ThreadState,
   "events" | "messages" | "drafts" | "retry" | "earlier" | "connection"
 > & { parked?: readonly RunningCall[] };
-
-/** What lies behind each state: its journal and how long that was then, and the calls of its paused jobs. */
-export const behind = new WeakMap<
-  ThreadState,
-  { events: readonly DurableEvent[]; length: number; parked: readonly RunningCall[] }
->();
 
 export function summaryOf(state: ThreadState): StateSummary {
   const { status, todos, plan, trials, tree, contextSize, result, error, usage, title, meta } = state;

@@ -5,7 +5,8 @@ import type { Address, DurableEvent, LiveEvent } from "../contracts/events.ts";
 import type { Result } from "../contracts/result.ts";
 import type { ThreadState, ThreadStatus } from "../contracts/state.ts";
 import type { Thread } from "../contracts/thread.ts";
-import { behind, StateFold, type StateSummary } from "../fold/state.ts";
+import { behind } from "../fold/behind.ts";
+import { StateFold, type StateSummary } from "../fold/state.ts";
 import { Bus, type Listener, notify } from "./bus.ts";
 import { Drafts } from "./drafts.ts";
 

@@ -3,7 +3,8 @@
 import type { SeleError } from "../../kernel/base/errors.ts";
 import type { LiveEvent } from "../../kernel/contracts/events.ts";
 import type { ThreadConnection, ThreadState, UnsentCall } from "../../kernel/contracts/state.ts";
-import { behind, type StateSummary } from "../../kernel/fold/state.ts";
+import { behind } from "../../kernel/fold/behind.ts";
+import type { StateSummary } from "../../kernel/fold/state.ts";
 import { View } from "../../kernel/observe/view.ts";
 
 export class RemoteView extends View {

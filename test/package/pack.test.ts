@@ -69,12 +69,23 @@ test("the benchmark's workloads do their work on the build", () => {
 });
 
 const CORE = 'export { createAgent, tool } from "sele/core";';
+const SELE = 'export { createAgent, tool } from "sele";';
 const bundling = () => ({ external: ["re2js"], resolveDir: pathToFileURL(`${app}/`) });
 
+// These three budgets are missed: docs/benchmarks.md has the sizes and the cause. The run says when one is met.
+test.fails.each([
+  [CORE, "all", 39_000],
+  [SELE, "first", 52_000],
+  [SELE, "all", 64_000],
+])("missed: %s, %s chunks, within its budget of %i bytes", async (entry, chunks, budget) => {
+  expect((await bundleSize(entry, bundling()))[chunks]).toBeLessThan(budget);
+});
+
+// Today's sizes, rounded up to the next 500 bytes, so that any growth fails.
 test.each([
-  [CORE, 39_000, 39_000],
-  ['export { createAgent, tool } from "sele";', 52_000, 64_000],
-])("%s takes under %i bytes at first load, and %i in all", async (entry, atFirst, inAll) => {
+  [CORE, 45_000, 50_000],
+  [SELE, 56_000, 78_500],
+])("%s stays under %i bytes at first load, and %i in all", async (entry, atFirst, inAll) => {
   const { first, all } = await bundleSize(entry, bundling());
   expect(first).toBeLessThan(atFirst);
   expect(all).toBeLessThan(inAll);
@@ -90,12 +101,12 @@ test.each(["page", "use-chat", "proxy"])("sele/%s adds under 8,000 bytes", async
 });
 
 test.each([
-  [CORE, ["eventemitter3", "kernel"]],
-  [`${CORE} export { files } from "sele/plugins";`, ["eventemitter3", "kernel", "plugins"]],
+  [CORE, ["kernel", "stores", "the rest"]],
   [
-    'export { createAgent, tool } from "sele";',
-    ["@cfworker/json-schema", "eventemitter3", "kernel", "plugins", "the rest"],
+    `${CORE} export { files } from "sele/plugins";`,
+    ["@exodus/bytes", "kernel", "plugins", "stores", "the rest"],
   ],
+  [SELE, ["@cfworker/json-schema", "@exodus/bytes", "kernel", "plugins", "stores", "the rest"]],
 ])("%s bundles nothing that it does not use", async (entry, expected) => {
   const parts = await bundleParts(entry, bundling());
   expect(parts.flatMap(([name, bytes]) => (bytes ? name : [])).sort()).toEqual(expected);

@@ -34,7 +34,7 @@ describe.skipIf(noChromium)("the spreadsheet tour", () => {
       const { role, content } = messages.at(-1);
       if (role === "tool") return [{ content: `\`${content}\`` }];
       const path = /\/\S+\.xlsx/.exec(content)?.[0];
-      const code = `await files.write("/own.svg", ${JSON.stringify(chart())}); return JSON.stringify(await readSheet("${path}"));`;
+      const code = `await files.write("/own.svg", ${JSON.stringify(chart())}); return JSON.stringify((await readSheets("${path}")).map(({ data }) => data));`;
       return [path ? calls(["run_code", { code }]) : { content: "Ready." }];
     });
     const { page, tour, answer, click, requests } = await visit("", { model });
@@ -43,7 +43,7 @@ describe.skipIf(noChromium)("the spreadsheet tour", () => {
     await page.getByLabel("Message").fill("What is in");
     await page.locator(".composer input").setInputFiles(new URL("stock.xlsx", import.meta.url).pathname);
     await click("Send");
-    expect(await answer(2)).toBe('[["Item","Count"],["Tau på rull",12]]');
+    expect(await answer(2)).toBe('[[["Item","Count"],["Tau på rull",12]]]');
     await eventually(() =>
       page.getByAltText("/own.svg").evaluate((image: HTMLImageElement) => image.naturalWidth),
     ).toBe(9);

@@ -8,11 +8,12 @@ import type { Options, TourContent } from "./tour.ts";
 
 const runCode = codeTool({
   functions: {
-    readSheet: {
-      description: "readSheet(path): the first sheet of an .xlsx file, as rows of cells",
+    readSheets: {
+      description:
+        "readSheets(path): every sheet of an .xlsx file, as { sheet: its name, data: rows of cells }",
       async run([path], { files }) {
         const excel = await import("read-excel-file/universal");
-        return excel.readSheet(new Blob([(await files.readBytes(String(path))) as BlobPart]));
+        return excel.default(new Blob([(await files.readBytes(String(path))) as BlobPart]));
       },
     },
     barChart: {

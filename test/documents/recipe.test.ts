@@ -1,7 +1,7 @@
 // The recipe for fields from many documents, run from its page's own code. The model is scripted.
 import { join } from "node:path";
 import { memoryStore, SeleError, textOf } from "sele";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { filesIn } from "../support/page-files.ts";
 import { root, scratch, writeFile } from "../support/project.ts";
 import { pdf } from "./made.ts";
@@ -59,12 +59,13 @@ test("200 documents get through a cost cap, a kill and failures, and none that p
   expect(capped.failures.get("39.pdf")).toBe("The cost cap was reached.");
 
   // This process stops for good in mid-call, and the next one has only what it had stored.
+  const dying = clerk(() => (dying.asked.length > 30 ? new Promise(() => {}) : undefined));
   await new Promise((resolve) => {
-    let stuck = 0;
-    const hang = (name) =>
-      Number.parseInt(name, 10) < 60 ? undefined : new Promise(() => ++stuck === 4 && resolve());
-    extract({ ...batch, model: clerk(hang) });
+    const onProgress = ({ finished }) => finished === capped.claims.size + 1 + 30 && resolve();
+    extract({ ...batch, model: dying, onProgress });
   });
+  await vi.waitUntil(() => dying.open === 4, 30_000);
+  const passed = ["7.pdf", ...capped.claims.keys(), ...dying.asked.slice(0, 30)];
   const copy = memoryStore();
   await copy.write({ put: await store.list("") });
 
@@ -79,7 +80,7 @@ test("200 documents get through a cost cap, a kill and failures, and none that p
     model: flawed,
     onProgress: (each) => progress.push(each),
   });
-  expect(flawed.asked.toSorted()).toEqual(names.slice(60).toSorted());
+  expect(flawed.asked.toSorted()).toEqual(names.filter((name) => !passed.includes(name)).toSorted());
   expect(flawed.most).toBeLessThanOrEqual(4);
   expect(progress.at(-1)).toEqual({ finished: 200, total: 200, spent: 198 });
   expect(Object.fromEntries(second.failures)).toEqual({

@@ -115,10 +115,13 @@ export class Sandbox {
       case "spend":
         used.operations += message[1];
         return;
-      case "borrow":
+      case "borrow": {
+        const answer = this.#lent(message[1], message.slice(2));
         // The host does this work, and the script pays for it.
-        used.operations += json.length * COST.character + (message[1] === "date" ? COST.date : COST.call);
-        return this.#lent(message[1], message.slice(2));
+        used.operations += json.length * ("error" in answer ? 1 : COST.character);
+        used.operations += message[1] === "date" ? COST.date : COST.call;
+        return answer;
+      }
     }
   }
 

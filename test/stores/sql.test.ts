@@ -3,7 +3,7 @@ import pg from "pg";
 import { createAgent, memoryStore } from "sele";
 import { postgresStore, sqliteStore } from "sele/sql";
 import { scriptedModel, storeChecks } from "sele/testing";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { DATABASES, openPostgres, openSqlite } from "../support/databases.ts";
 import { call, calls, simple } from "../support/kit.ts";
 import { freePort, noPostgres, startPostgres } from "../support/postgres.mjs";
@@ -175,6 +175,20 @@ describe("Postgres", () => {
     await store.get("a");
     drops = 1;
     await expect(store.write({ put: [["a", "x"]], expect: ["a", undefined] })).rejects.toThrow(/terminated/);
+  });
+
+  test("gives up on a write that the driver always refuses, though other queries get through", async () => {
+    vi.useFakeTimers();
+    onTestFinished(() => void vi.useRealTimers());
+    const query = async (text) => (text.startsWith("SELECT") ? [] : Promise.reject(new Error("HTTP 413")));
+    const store = postgresStore({ query });
+    await store.get("a");
+    setInterval(() => store.get("a"), 100);
+    const failed = store
+      .write({ put: [["a", "x"]], expect: ["a", undefined] })
+      .catch(({ message }) => message);
+    await vi.advanceTimersByTimeAsync(5300);
+    expect(await Promise.race([failed, "still trying"])).toContain("HTTP 413");
   });
 
   test.skipIf(noPostgres)("loses nothing when the server crashes under a run", async () => {

@@ -4,7 +4,9 @@ import { PGlite } from "@electric-sql/pglite";
 import pg from "pg";
 
 const { url, port, answered } = workerData;
-const client = url ? new pg.Pool({ connectionString: url }) : new PGlite();
+// Only the agent's process dies in these tests, so waiting for the disk would add nothing.
+const options = "-c synchronous_commit=off";
+const client = url ? new pg.Pool({ connectionString: url, options }) : new PGlite();
 port.on("message", async ([text, values]) => {
   const answer = await client.query(text, values).then(
     ({ rows }) => ({ rows }),

@@ -83,12 +83,13 @@ export function postgresStore(client: PostgresClient, options: SqlOptions = {}):
 
   /** A write that is checked waits out a restart, since it may hold the only record of what a tool has done. */
   async function applyPatiently(batch: Batch): Promise<boolean> {
+    const began = Date.now();
     for (let inDoubt: unknown; ; await sleep(200)) {
       let applied: boolean;
       try {
         applied = await apply(batch);
       } catch (error) {
-        const isRestart = downSince !== undefined && Date.now() < downSince + RESTART;
+        const isRestart = downSince !== undefined && Date.now() < Math.min(began, downSince) + RESTART;
         if (!batch.expect || !isRestart || REFUSAL.test(codeOf(error))) throw error;
         if (!NOT_SENT.test(codeOf(error))) inDoubt = error;
         continue;

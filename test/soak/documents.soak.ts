@@ -4,12 +4,12 @@ import { join } from "node:path";
 import { Miniflare } from "miniflare";
 import { build, preview } from "vite";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { data, noData, real } from "../documents/kit.ts";
+import { docx, pdf, xlsx } from "../documents/made.ts";
 import { launchChromium, noChromium } from "../support/chromium.ts";
 import { deno } from "../support/deno.ts";
 import { installPacked } from "../support/packed.ts";
 import { exec, root, scratch, writeFile } from "../support/project.ts";
-import { data, noData, real } from "./kit.ts";
-import { docx, pdf, xlsx } from "./made.ts";
 
 const app = scratch();
 
@@ -31,10 +31,7 @@ const checks = [
   ],
 ];
 
-// The book is left to the benchmark, since it takes seconds in each runtime.
-const others = noData
-  ? []
-  : readdirSync(join(data, "documents")).filter((name) => process.env.BOOK || !name.startsWith("Geo"));
+const others = noData ? [] : readdirSync(join(data, "documents"));
 if (others.length) {
   checks.push(
     [read("libreoffice-writer-password.pdf"), /protected by a password/],
@@ -48,10 +45,9 @@ if (others.length) {
       ["search_files", { query: "Should errors pass silently?" }],
       /^\/google-doc-document.pdf:\d+: \[page 1\]/,
     ],
+    [["search_files", { query: "Zariski-Topologie" }], /^\/GeoTopo.*\[page \d+\]/],
   );
 }
-if (process.env.BOOK)
-  checks.push([["search_files", { query: "Zariski-Topologie" }], /^\/GeoTopo.*\[page \d+\]/]);
 
 const all = [...Object.entries(made), ...others.map((name) => [name, real(name)])];
 const job = JSON.stringify({
@@ -62,7 +58,7 @@ const expected = checks.map(([, pattern]) => expect.stringMatching(pattern));
 
 beforeAll(() => {
   installPacked(app, []);
-  cpSync(join(import.meta.dirname, "app.js"), join(app, "app.js"));
+  cpSync(join(import.meta.dirname, "../documents/app.js"), join(app, "app.js"));
   writeFile(join(app, "package.json"), '{ "type": "module" }');
   writeFile(
     join(app, "main.js"),

@@ -37,8 +37,7 @@ try {
   const tarball = shell("npm pack --silent", source).trim();
 
   shell(sample("ui", "sh").replace(`/path/to/sele/${tarball}`, `../source/${tarball}`), dir);
-  // Backwards, so that of two files with one name the first stays: the agent that runs in the page.
-  for (const [path, text] of filesIn("integrations/ui").reverse()) writeFileSync(join(app, path), text);
+  for (const [path, text] of filesIn("integrations/ui")) writeFileSync(join(app, path), text);
   const log = shell("npm run build", app);
   console.log(log);
   assert.match(log, /tsc -b/);
@@ -57,7 +56,7 @@ try {
   await page.reload();
   await page.getByRole("button", { name: "Approve" }).click();
   await page.getByText("done", { exact: true }).waitFor();
-  assert.match(await page.locator("main").innerText(), /Please refund my order\..*R-80.*on its way/s);
+  assert.match(await page.locator("main").innerText(), /Please refund my order\..*R-80.*settled/s);
   assert.deepEqual(problems, []);
   console.log("The app type-checks, builds, and finishes a run with an approval.");
 } finally {

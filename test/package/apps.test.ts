@@ -1,6 +1,7 @@
 // The manual's whole apps, made from their pages' own code and the packed package. Every model here is scripted.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { parseEnv } from "node:util";
 import { Miniflare } from "miniflare";
 import type { Browser, Page } from "playwright-core";
 import { build, preview } from "vite";
@@ -8,6 +9,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { calls } from "../demo/site.mjs";
 import { eventually, withModel } from "../demo/visit.ts";
 import { launchChromium, noChromium } from "../support/chromium.ts";
+import { startMessagesApi } from "../support/messages-stand-in.ts";
 import { installPacked } from "../support/packed.ts";
 import { filesIn } from "../support/page-files.ts";
 import { exec, root, scratch, tsc, writeFile } from "../support/project.ts";
@@ -63,16 +65,9 @@ function project(name: string, files: string[][], addresses: Record<string, stri
   return app;
 }
 
-const chat = filesIn("integrations/ui");
 const apps = {
-  "the chat": [
-    ...TEMPLATE,
-    ...chat.slice(
-      0,
-      chat.findIndex(([path]) => path === "worker.ts"),
-    ),
-  ],
-  "the chat on a Worker": [...TEMPLATE, ...chat],
+  "the first Worker": filesIn("get-started"),
+  "the chat": [...TEMPLATE, ...filesIn("integrations/ui")],
   "the analyst": filesIn("recipes/data-analyst"),
   "the other recipes": [
     ...filesIn("recipes/handoff"),
@@ -88,7 +83,7 @@ test.each(Object.entries(apps))("%s: the code type-checks, with no cast", (name,
 });
 
 test("a card's input and result have their tool's types", () => {
-  const files = apps["the chat on a Worker"].map(([path, text]) => [
+  const files = apps["the chat"].map(([path, text]) => [
     path,
     text.replace("input.amount", "input.amout").replace("result?.receipt", "result?.recipt"),
   ]);
@@ -114,8 +109,7 @@ describe.skipIf(noChromium)("in Chromium", () => {
     return new URL(server.resolvedUrls.local[0]).origin;
   }
 
-  async function visit(app: string, url: string, token?: string) {
-    await build(config(app));
+  async function visit(url: string, tokens: string[] = []) {
     const page = await browser.newPage();
     const problems: string[] = [];
     page.on("pageerror", (error) => problems.push(error.message));
@@ -124,101 +118,77 @@ describe.skipIf(noChromium)("in Chromium", () => {
       await page.close();
       expect(problems).toEqual([]);
     });
-    if (token) page.once("dialog", (dialog) => dialog.accept(token));
+    page.on("dialog", (dialog) => dialog.accept(tokens.shift()));
     await page.goto(url);
-    return page;
+    return { page, problems };
   }
 
-  async function useChat(page: Page) {
-    const click = (name: string) => page.getByRole("button", { name, exact: true }).last().click();
-    const shows = (selector: string, expected: unknown[]) =>
-      eventually(async () =>
-        (await page.locator(selector).allInnerTexts()).map((text) => text.trim()),
-      ).toEqual(expected);
-    const answerPrompt = (text: string) => page.once("dialog", (dialog) => dialog.accept(text));
-    async function send(text: string) {
-      await page.getByLabel("Message").fill(text);
-      await click("Send");
-    }
+  const click = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
+  async function send(page: Page, text: string) {
+    await page.getByRole("textbox", { name: "Message" }).fill(text);
+    await click(page, "Send");
+  }
 
-    await shows("output", ["idle"]);
-    const cards = await page.evaluateHandle(() => {
-      const seen = new Set<string>();
-      new MutationObserver(() => seen.add(document.querySelector("fieldset")?.textContent ?? "")).observe(
-        document.body,
-        { subtree: true, childList: true, characterData: true },
-      );
-      return seen;
+  test("the first Worker serves the page and the agent, and keeps the key to itself", async () => {
+    const claude = await startMessagesApi(({ messages }) => {
+      const result = messages.at(-1).content.find(({ type }) => type === "tool_result");
+      if (result) return { text: result.content[0].text };
+      return { calls: [{ name: "refund", input: { orderId: "1042", amount: 80 } }] };
     });
-    await send("A refund, please.");
-    await shows("legend", ["refund: awaiting_approval"]);
-    expect(
-      await cards.evaluate((seen) => [...seen].filter((text) => /streaming€80 The/.test(text)).length),
-    ).toBeGreaterThan(1);
-    await shows("li", ["A refund, please. Needs you"]);
-    await page.reload();
-    await click("Approve");
-    await shows(".assistant", ["The money is on its way."]);
-    await shows("fieldset p", [expect.stringMatching(/box\. R-80$/)]);
-
-    await click("Retry");
-    await click("Reject");
-    await shows(".assistant", ["Nothing was refunded."]);
-    await shows("legend", ["refund: rejected"]);
-
-    await shows("output", ["done"]);
-    answerPrompt("Hello.");
-    await click("Edit");
-    await shows(".assistant, legend", ["You said: Hello."]);
-
-    await shows("output", ["done"]);
-    await click("New thread");
-    await shows("output", ["idle"]);
-    await page
-      .getByLabel("Attachments")
-      .setInputFiles({ name: "a.txt", mimeType: "text/plain", buffer: Buffer.from("Hi") });
-    await send("Read this.");
-    await shows("main > p", ["Read this. [a.txt] Edit", "Thanks for a.txt."]);
-    await send("word ".repeat(500));
-    await page.getByText("You said: word").waitFor();
-    await click("Stop");
-    await shows("output", ["stopped"]);
-    answerPrompt("Reading");
-    await click("Rename");
-    await shows("li", ["Reading", "Hello."]);
-    await page.reload();
-    await shows(".assistant", [
-      "Thanks for a.txt.",
-      expect.stringMatching(/^You said: (word )+\(stopped\)$/),
-    ]);
-    await click("Hello.");
-    await shows("main > p", ["Hello. Edit", "You said: Hello."]);
-  }
-
-  test("the chat runs in the page", async () => {
-    await useChat(await visit(project("local", apps["the chat"]), await serve("local")));
-  });
-
-  test("the chat runs against the Worker, on workerd", async () => {
-    const origin = await serve("remote");
-    const app = project("remote", apps["the chat on a Worker"], { "http://localhost:5173": origin });
+    onTestFinished(claude.close);
+    const app = project("first", apps["the first Worker"]);
+    const read = (path: string) => readFileSync(join(app, path), "utf8");
+    await build(config(app));
     // The banner comes with a check for updates.
-    process.env.WRANGLER_HIDE_BANNER = "true";
+    Object.assign(process.env, { WRANGLER_HIDE_BANNER: "true", WRANGLER_SEND_METRICS: "false" });
     exec(join(root, "node_modules/.bin/wrangler"), ["deploy", "--dry-run", "--outdir=out"], app);
-    const settings = JSON.parse(readFileSync(join(app, "wrangler.jsonc"), "utf8"));
+    const settings = JSON.parse(read("wrangler.jsonc"));
     const [{ name, class_name: className }] = settings.durable_objects.bindings;
+    const secrets = parseEnv(read(".dev.vars"));
     const worker = new Miniflare({
       cf: false,
       host: "127.0.0.1",
       compatibilityDate: settings.compatibility_date,
       modules: [{ type: "ESModule", path: join(app, "out/worker.js") }],
       modulesRoot: join(app, "out"),
+      assets: { directory: join(app, settings.assets.directory), routerConfig: { has_user_worker: true } },
       durableObjects: { [name]: { className, useSQLite: true } },
-      bindings: { TOKEN: "secret" },
+      bindings: { ...secrets, BASE_URL: claude.url },
     });
     onTestFinished(() => worker.dispose());
-    project("remote", apps["the chat on a Worker"], { "http://localhost:8787": (await worker.ready).origin });
-    await useChat(await visit(app, origin, "secret"));
+    const { origin } = await worker.ready;
+
+    const { page, problems } = await visit(origin, ["a guess", secrets.TOKEN]);
+    await page.getByText("Sign in again").waitFor();
+    await eventually(() => page.evaluate("sessionStorage.token")).toBe(undefined);
+    await page.reload();
+    await send(page, "Refund 80 on order 1042.");
+    await page.getByRole("button", { name: "Approve", exact: true }).waitFor();
+    expect(problems.splice(0).filter((problem) => !problem.includes("401"))).toEqual([]);
+    await page.reload();
+    await click(page, "Approve");
+    await page.getByRole("log").getByText("Refunded 80 on order 1042.").waitFor();
+
+    expect(claude.rejections).toEqual([]);
+    expect(claude.headers.map(({ authorization }) => authorization)).toEqual(
+      Array(2).fill(`Bearer ${secrets.API_KEY}`),
+    );
+    for (const path of ["/.dev.vars", "/worker.ts"])
+      expect(await (await worker.dispatchFetch(origin + path)).text()).not.toContain("API_KEY");
+  });
+
+  test("the chat in React approves after a reload, and retries", async () => {
+    const url = await serve("local");
+    await build(config(project("local", apps["the chat"])));
+    const { page } = await visit(url);
+    const shows = (...texts: string[]) => eventually(() => page.locator("p").allInnerTexts()).toEqual(texts);
+    await send(page, "A refund, please.");
+    await page.getByText("paused").waitFor();
+    await page.reload();
+    await click(page, "Approve");
+    await shows("A refund, please.", "€80 R-80", "That is settled.", "Retry");
+    await click(page, "Retry");
+    await shows("A refund, please.", "€80 Approve");
   });
 
   test("the analyst totals a CSV, goes on after a reload, and offers the result", async () => {
@@ -238,24 +208,26 @@ describe.skipIf(noChromium)("in Chromium", () => {
         : [{ content: `<b>Totals:</b> ${messages.at(-1).content}` }];
     });
     const app = project("analyst", apps["the analyst"], { "http://localhost:11434/v1": server.url });
-    const page = await visit(app, await serve("analyst"));
-    await eventually(() => page.locator("output").innerText()).toBe("idle");
+    const url = await serve("analyst");
+    await build(config(app));
+    const { page } = await visit(url);
     const buffer = Buffer.from("region;amount;buyer\nnorr;10;Åsa\nväst;5;Bo\nnorr;2.5;Åsa\n");
-    await page.getByLabel("CSV").setInputFiles({ name: "sales.csv", mimeType: "text/csv", buffer });
-    await page.getByLabel("Question").fill("Totals by region?");
-    await page.getByRole("button", { name: "Ask" }).click();
+    await page.locator("input[type=file]").setInputFiles({ name: "sales.csv", mimeType: "text/csv", buffer });
+    await send(page, "Totals by region?");
     await page.getByText("So far").waitFor();
     await page.reload();
-    await page.getByText('<b>Totals:</b> {"norr":12.5,"väst":5}').waitFor();
+    await click(page, "Resume");
+    await page.getByRole("log").getByText('<b>Totals:</b> {"norr":12.5,"väst":5}').waitFor();
 
     const downloading = page.waitForEvent("download");
-    await page.getByRole("button", { name: "Download totals.csv" }).click();
+    await page.getByRole("link", { name: "Download totals.csv" }).click();
     const download = await downloading;
     expect([download.suggestedFilename(), readFileSync(await download.path(), "utf8")]).toEqual([
       "totals.csv",
       "norr,12.5\nväst,5",
     ]);
     expect(server.requests).toHaveLength(3);
+    expect(JSON.stringify(server.requests[0])).toContain("/uploads/sales.csv");
     expect(JSON.stringify(server.requests)).not.toContain("Åsa");
   });
 });

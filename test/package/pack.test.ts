@@ -21,7 +21,8 @@ function link(name: string) {
 
 // An app with the tarball and its declared dependencies, and none of its optional peers.
 beforeAll(() => {
-  for (const name of ["src", "bin", "package.json", "tsconfig.json", "LICENSE", "README.md"]) {
+  const manual = ["README.md", "CHANGELOG.md", "llms.txt", "docs"];
+  for (const name of ["src", "bin", "package.json", "tsconfig.json", "LICENSE", ...manual]) {
     cpSync(join(root, name), join(source, name), { recursive: true });
   }
   symlinkSync(join(root, "node_modules"), join(source, "node_modules"));
@@ -38,6 +39,18 @@ const imports = names.map((name, index) => `export * as entry${index} from "${na
 
 test("publint finds nothing", async () => {
   expect((await publint({ pkgDir: installed, pack: false, strict: true })).messages).toEqual([]);
+});
+
+test("the tarball carries the manual, and its llms.txt lists every page", () => {
+  const pagesIn = (dir: string) =>
+    readdirSync(join(dir, "docs"), { recursive: true })
+      .flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []))
+      .sort();
+  const links = readFileSync(join(installed, "llms.txt"), "utf8").matchAll(/^- \[.+?\]\((.+?)\)/gm);
+  const listed = Array.from(links, ([, path]) => path);
+  expect(pagesIn(installed)).toEqual(pagesIn(root));
+  expect(listed.sort()).toEqual(["CHANGELOG.md", "README.md", ...pagesIn(root)]);
+  expect(readdirSync(installed)).toEqual(expect.arrayContaining(["CHANGELOG.md", "README.md"]));
 });
 
 test("the tarball imports and runs", () => {

@@ -14,8 +14,7 @@ export function secondAgent(store, turns?: number) {
     (await scope.call("pay", { amount: await scope.waitFor(signal) })).text;
   const nest = async ({ depth }, scope) =>
     (await (depth ? scope.call("nest", { depth: depth - 1 }) : scope.call("pay", { amount: 70 }))).text;
-  const agent = createAgent({
-    model,
+  const options = {
     store,
     tools: [
       simple("pay", pay),
@@ -28,6 +27,7 @@ export function secondAgent(store, turns?: number) {
     subagents: [{ name: "clerk", description: "Pays.", system: "Clerk", background: true }],
     interruptOn: { pay: { when: ({ amount }) => amount > 50, role: "staff" }, wire: true },
     compaction: { summarizeAt: 9000, keepMessages: 2 },
-  });
-  return { agent, model, paid, thread: agent.thread("t", { owner: "ada", turns }) };
+  };
+  const agent = createAgent({ ...options, model });
+  return { agent, options, model, paid, thread: agent.thread("t", { owner: "ada", turns }) };
 }

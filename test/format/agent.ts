@@ -50,8 +50,7 @@ function reply(request, name: string) {
 export function fixtureAgent(name: string, store) {
   const paid = [];
   const model = scriptedModel((request) => reply(request, name));
-  const agent = sele.createAgent({
-    model,
+  const options = {
     store,
     strategy: STRATEGIES[name]?.(),
     tools: [
@@ -62,6 +61,7 @@ export function fixtureAgent(name: string, store) {
     memory: ["/memories/AGENTS.md"],
     interruptOn: { pay: true },
     compaction: { summarizeAt: 3000, evictOver: 800, keepMessages: 2 },
-  });
-  return { agent, model, paid, thread: agent.thread("sæle/1", { owner: "ada" }) };
+  };
+  const agent = sele.createAgent({ ...options, model });
+  return { agent, options, model, paid, thread: agent.thread("sæle/1", { owner: "ada" }) };
 }

@@ -58,7 +58,8 @@ export class Matcher {
   readonly #passed = new Map<Recorded[], number>();
   /** The calls that started with the recorded input. */
   readonly #answerable = new Set<string>();
-  #lastSeq = 1;
+  /** The `seq` of the latest twin in each run or job. */
+  readonly #reached = new Map<Work, number>();
 
   constructor(recording: Recording, isLive: boolean) {
     this.#isLive = isLive;
@@ -139,7 +140,12 @@ export class Matcher {
   /** Ends the replay at something that the record cannot answer. */
   giveUp(lane: Lane, got: string, expected = this.#expected(lane)): void {
     if (!this.#troubled.has(this.workOf(lane)) || !this.isOffCourse)
-      this.note(expected?.seq ?? this.#lastSeq, "step", expected ? describe(expected) : "nothing more", got);
+      this.note(
+        expected?.seq ?? this.#seqIn(lane),
+        "step",
+        expected ? describe(expected) : "nothing more",
+        got,
+      );
     this.isOver ||= !this.isMuted;
   }
 
@@ -193,6 +199,10 @@ export class Matcher {
     return this.#works.get(this.#jobs.get(lane)) ?? newWork();
   }
 
+  #seqIn(lane: Lane): number {
+    return this.#reached.get(this.workOf(lane)) ?? this.workOf(lane).start?.seq ?? 1;
+  }
+
   /** A lane that has nothing more on record was expected to end, with its run or job. */
   #expected(lane: Lane): Recorded | undefined {
     const { lanes } = this.workOf(lane);
@@ -204,7 +214,7 @@ export class Matcher {
     const shape = shapeOf(got);
     const alike = ahead.filter((event) => shapeOf(event) === shape);
     if (got.type === "reply" || isSideEffect(got)) return alike[0];
-    if (got.type === "run_error") return alike.find((event) => isAlike(event, got)) ?? alike[0];
+    if (got.type === "run_error") return alike.find(({ seq }) => seq > this.#seqIn(got.scope)) ?? alike[0];
     const text = describe(got);
     const isSame = (event: Recorded) => this.isSame(describe(event), text);
     const inPlace = alike.find((event) => event.step === got.step && this.isAwaited(event));
@@ -220,7 +230,7 @@ export class Matcher {
       this.#troubled.add(work);
       const was = expected ? describe(expected) : "nothing more";
       const now = got.type === "scope_end" ? (got.error?.message ?? "the end of its branch") : describe(got);
-      this.note(expected?.seq ?? this.#lastSeq, kindOf(expected, got), was, now);
+      this.note(expected?.seq ?? this.#seqIn(lane), kindOf(expected, got), was, now);
     };
 
     const skipped = ahead.find((event) => event !== twin && this.isAwaited(event));
@@ -257,7 +267,7 @@ export class Matcher {
   #pair(got: Recorded, twin: Recorded, ahead: Recorded[]): void {
     this.twins.set(got.seq, twin);
     this.#done.add(twin);
-    this.#lastSeq = twin.seq;
+    this.#reached.set(this.workOf(got.scope), twin.seq);
     // A failure that did not come again is behind us.
     for (const event of ahead)
       if (event.seq < twin.seq && "error" in event && event.step === undefined) this.#done.add(event);

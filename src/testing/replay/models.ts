@@ -141,14 +141,13 @@ export class Models {
     if (!stop || matcher.isOffCourse) return;
     // After a limit nothing new begins, but calls that are under way end.
     const { lanes, calls } = matcher.workOf("");
-    const before = [...lanes.values(), ...calls.map(({ id }) => recording.callLanes.get(id) ?? [])]
-      .flat()
-      .filter(({ seq }) => seq < stop.seq);
-    const hasBegun = (event: Recorded) =>
-      matcher.taken.has(event) ||
-      event.type === "tool_result" ||
-      event.type === "inbox" ||
-      !matcher.isAwaited(event);
+    const ofCalls = calls.flatMap(({ id }) => {
+      const lane = recording.callLanes.get(id) ?? [];
+      const hasSteps = lane.some(({ type }) => type === "scope_start");
+      return lane.filter(({ type }) => type !== "inbox" && (hasSteps || type !== "tool_result"));
+    });
+    const before = [...lanes.values(), ofCalls].flat().filter(({ seq }) => seq < stop.seq);
+    const hasBegun = (event: Recorded) => matcher.taken.has(event) || !matcher.isAwaited(event);
     await race(
       conductor.turnOf(call.scope, stop, () => before.every(hasBegun)),
       call.signal,

@@ -9,6 +9,7 @@ import type { ModelCall, Plugin, PluginEvent } from "../../kernel/contracts/plug
 import { stepPath } from "../../kernel/fold/paths.ts";
 import type { Recorded } from "../../kernel/fold/recorded.ts";
 import { fileChange } from "../../kernel/journal/file-versions.ts";
+import { Limits } from "./limits.ts";
 import { isLimitStop } from "./recording.ts";
 import type { Replay } from "./replay.ts";
 import { Requests } from "./requests.ts";
@@ -21,6 +22,7 @@ export class Models {
   readonly #replay: Replay;
   readonly #isLive: boolean;
   readonly #requests: Requests;
+  readonly #limits: Limits;
   /** The call that a request belongs to, by its messages. */
   readonly #calls = new WeakMap<object, ModelCall>();
   /** What the record has for each call that has reached a model. */
@@ -29,6 +31,7 @@ export class Models {
   constructor(replay: Replay, isLive: boolean) {
     this.#replay = replay;
     this.#isLive = isLive;
+    this.#limits = new Limits(replay);
     this.#requests = new Requests(replay.recording, replay.matcher);
   }
 
@@ -37,13 +40,13 @@ export class Models {
       fit: (call) => this.#fit(call),
       request: async ({ messages }, call) => {
         this.#calls.set(messages, call);
-        if (!this.#isLive && !this.hasReached(call)) await this.#reachLimit(call);
+        if (!this.#isLive && !this.hasReached(call)) await this.#limits.reach(call, this.#next(call.scope));
       },
       recover: async (_, call) => {
         // The attempts to get past a refusal may be what reached the limit.
         const isLast = this.#replay.matcher.ahead(call.scope).slice(1).every(isLimitStop);
         if (!this.#isLive && isLast && this.#answers.get(call)?.type === "reply")
-          await this.#reachLimit(call).catch(ignore);
+          await this.#limits.reach(call, this.#next(call.scope)).catch(ignore);
       },
     };
   }
@@ -90,7 +93,7 @@ export class Models {
       if (isGuidance || matcher.isAwaitedChange(event)) {
         await race(conductor.turnOf(call.scope, event), call.signal);
         // A summary's tokens must not hold up a call that was already under way in another branch.
-        if (this.#limitBefore(call.scope)) await new Promise((resolve) => setTimeout(resolve));
+        if (this.#limits.stopBefore(call.scope)) await new Promise((resolve) => setTimeout(resolve));
         await call.store(...(await this.#eventsOf(isGuidance ? [event] : recording.commitOf(event), call)));
         return this.#fit(call);
       }
@@ -102,7 +105,7 @@ export class Models {
         !this.#isLive
       )
         return race(this.#replay.fail(call.scope, event), call.signal);
-      if (event.type === "message" || matcher.isAwaited(event)) break;
+      if (event.type === "message" || matcher.isAwaited(event) || event === this.#next(call.scope)) break;
     }
     const reply = this.#isLive ? undefined : this.#next(call.scope);
     if (reply?.type !== "reply") return undefined;
@@ -120,49 +123,6 @@ export class Models {
         return { ...body, request: undefined } as PluginEvent;
       }),
     );
-  }
-
-  /** The stop at a limit that came before this scope had its next reply. */
-  #limitBefore(scope: string, reply?: Recorded): Recorded<"run_end"> | undefined {
-    const { matcher } = this.#replay;
-    const stop = matcher.jobOf(scope)
-      ? undefined
-      : matcher.lane("").filter(isLimitStop).find(matcher.isAwaited);
-    return stop && stop.seq < (reply?.seq ?? Infinity) ? stop : undefined;
-  }
-
-  /**
-   * A replay asks no summariser, and throws no reply away, so it spends less. Where the recorded run stopped at a
-   * limit, this spends the rest, and the kernel then stops if today's limit is no higher.
-   */
-  async #reachLimit(call: ModelCall): Promise<void> {
-    const { matcher, conductor, recording } = this.#replay;
-    const stop = this.#limitBefore(call.scope, this.#next(call.scope));
-    if (!stop || matcher.isOffCourse) return;
-    // After a limit nothing new begins, but calls that are under way end.
-    const { lanes, calls } = matcher.workOf("");
-    const ofCalls = calls.flatMap(({ id }) => {
-      const lane = recording.callLanes.get(id) ?? [];
-      const hasSteps = lane.some(({ type }) => type === "scope_start");
-      return lane.filter(({ type }) => type !== "inbox" && (hasSteps || type !== "tool_result"));
-    });
-    const before = [...lanes.values(), ofCalls].flat().filter(({ seq }) => seq < stop.seq);
-    const hasBegun = (event: Recorded) => matcher.taken.has(event) || !matcher.isAwaited(event);
-    await race(
-      conductor.turnOf(call.scope, stop, () => before.every(hasBegun)),
-      call.signal,
-    );
-
-    const [was, now] = [stop.result.usage, matcher.usage];
-    const rest = (count: "inputTokens" | "outputTokens" | "cost") =>
-      Math.max(0, (was[count] ?? 0) - (now[count] ?? 0));
-    const usage = { inputTokens: rest("inputTokens"), outputTokens: rest("outputTokens") };
-    // Rounding must not leave the cost just under its limit.
-    const cost = was.cost && rest("cost") + was.cost * 1e-12;
-    await call.store({ type: "usage", model: call.model.id, usage, cost } as never);
-    const silent: Model = { id: call.model.id, generate: async () => ({ content: [], stop: "end" }) };
-    for (let count = 0; count <= was.modelCalls; count++)
-      await call.ask(silent, { system: "", messages: [] });
   }
 
   async #generate(call: ModelCall, model: Model, request: ModelRequest, onDelta: OnDelta): Promise<Reply> {
@@ -185,7 +145,7 @@ export class Models {
       return reply;
     }
 
-    const stop = this.#limitBefore(scope, answer);
+    const stop = this.#limits.stopBefore(scope, answer);
     if (!answer || (stop && !matcher.isOffCourse)) return this.#replay.noAnswer(scope, NO_REPLY, stop);
     matcher.taken.add(answer);
     if (answer.type !== "reply") return this.#replay.fail(scope, answer);
@@ -196,6 +156,7 @@ export class Models {
     const emitted = await this.#eventsOf(own, call);
     await this.#requests.compare(answer, request, () => call.request(emitted));
     await conductor.turnOf(scope, answer);
+    await this.#limits.reached();
     call.emit(...emitted);
     const { content, usage, cost, refusal } = jsonForm({ ...answer, request: undefined });
     return { content, stop: answer.stop, refusal, model: answer.model, ...priced(usage, cost) };

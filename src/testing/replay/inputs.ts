@@ -140,10 +140,7 @@ function rewind(
 }
 
 /** The thread became a fork or an import here. What that did depends on the original, so its events are taken as they are. */
-async function copy(
-  { agent, thread, user, matcher, recording, reset }: Stage,
-  ending: Recorded[],
-): Promise<void> {
+async function copy({ agent, thread, user, matcher, reset }: Stage, ending: Recorded[]): Promise<void> {
   const seen = thread.state.events.length;
   // The work that is under way goes on for a moment, and is no part of the copy.
   matcher.isMuted = true;
@@ -160,10 +157,7 @@ async function copy(
     await agent.import(exported, user);
   } finally {
     reset();
-    matcher.taken.clear();
-    // A failure that the replay had not reached is behind it now.
-    for (const event of recording.events.slice(0, ending[0]?.seq))
-      if ("error" in event) matcher.taken.add(event);
+    matcher.restartAt(ending[0] as Recorded);
     matcher.isMuted = false;
   }
   for (const event of (await thread.load()).events.slice(seen, events.length)) matcher.see(event);

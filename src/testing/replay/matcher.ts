@@ -179,6 +179,12 @@ export class Matcher {
     this.#works.set(undefined, this.#recording.works.get(start as Recorded) ?? newWork());
   }
 
+  /** What was under way is forgotten, and so is a failure that the replay had not reached by this event. */
+  restartAt({ seq }: Recorded): void {
+    this.taken.clear();
+    for (const event of this.#recording.events.slice(0, seq)) if ("error" in event) this.#done.add(event);
+  }
+
   #begin(got: Recorded<"run_start">): void {
     const messageId = this.#names.get(got.messageId as string) ?? got.messageId;
     const twin = [...this.#recording.works.keys()].find(

@@ -13,8 +13,8 @@ const namesIn = (events) =>
   );
 
 /** Gives the kinds of event that the thread had, and of change that was tried on it. */
-export async function checkThread(seed, settings) {
-  const { exported, options, world, answers } = await recordThread(seed, settings);
+export async function checkThread(seed) {
+  const { exported, options, world, answers } = await recordThread(seed);
   const events = exported.events.map((event, index) => ({ ...event, seq: index + 1 }));
   const seen = new Set(events.map(({ type }) => type));
   const { effects } = world;
@@ -37,7 +37,6 @@ export async function checkThread(seed, settings) {
 
   const names = namesIn(events);
   const isOf = (name) => (event) => names.get(event.id) === name && event.type === "tool_start";
-  // What a callback of the app's does inside its step is not played, so these are only in tools and strategies.
   const changes = {
     rule: [events.find(isOf("pay")), "approval", { interruptOn: { ...options.interruptOn, pay: true } }],
     tool: [

@@ -16,19 +16,15 @@ import {
   treeOfThoughts,
   Unfinished,
 } from "sele";
-import { codeTool } from "sele/code";
 import { guard, jobTools, recorder, toolSearch } from "sele/plugins";
 import { scriptedModel } from "sele/testing";
 import { blueprint, json, judgement, plan, situation } from "../strategies/kit.ts";
 import { call, calls, simple } from "../support/kit.ts";
 import { seeded } from "../support/seeded.ts";
 
+const OPERATIONS = 14;
 const HOUR = 3_600_000;
 const turn = () => new Promise(setImmediate);
-
-const SCRIPT = `const [a, b] = await Promise.all([tools.pay({ tag: "s" + Math.random() }), tools.refund({ tag: "s" })]);
-await files.write("/script.txt", a + b);
-return [await files.read("/script.txt"), Date.now()];`;
 
 /** The app. `effect` is called for all that reaches outside the thread, and gives something that it cannot foresee. */
 function appOf(seed, effect, mount) {
@@ -73,7 +69,6 @@ function appOf(seed, effect, mount) {
       ],
     }),
     askUser,
-    codeTool(),
     ...jobTools(),
   ];
   const evaluate = async (_, { scope }) => (await effect()) % 2 === 0 && Boolean(await scope.ask("Good?"));
@@ -115,7 +110,7 @@ function appOf(seed, effect, mount) {
   };
 }
 
-function improviser(draw, delay, scripts, answers) {
+function improviser(draw, delay, answers) {
   let count = 0;
   function anyCall() {
     const tag = `t${++count}`;
@@ -148,7 +143,6 @@ function improviser(draw, delay, scripts, answers) {
       call("write_todos", { todos: [{ task: tag, status: "pending" }] }),
       call("set_reminder", { minutes: 90, note: tag }),
       call("list_jobs"),
-      ...(scripts ? [call("run_code", { code: SCRIPT })] : []),
     ];
     return all[draw(all.length)];
   }
@@ -205,7 +199,7 @@ function processOn(store, now) {
   return own;
 }
 
-export async function recordThread(seed, { scripts = false, operations = 14 } = {}) {
+export async function recordThread(seed) {
   const draw = seeded(seed);
   const delay = async () => {
     for (let turns = draw(4); turns; turns--) await turn();
@@ -227,7 +221,7 @@ export async function recordThread(seed, { scripts = false, operations = 14 } = 
   ]);
   const options = appOf(seed, effect, Object.fromEntries(counted));
   const answers = [];
-  const model = improviser(draw, delay, scripts, answers);
+  const model = improviser(draw, delay, answers);
 
   let time = Date.UTC(2026, 0, 1);
   let view = { dead: false };
@@ -250,7 +244,11 @@ export async function recordThread(seed, { scripts = false, operations = 14 } = 
       ? { id, action: "approve" }
       : { id, action: "edit", input: { tag: "edited" } };
   }
-  const decide = () => thread.resume(thread.state.pending.filter(() => draw(4)).map(decision));
+  async function decide() {
+    const forPage = thread.state.pending.find(({ name, needs }) => name === "move" && needs === "answer");
+    if (forPage) await thread.claim(forPage.id, { by: "tab", lease: any([0, 1500, HOUR]) });
+    await thread.resume(thread.state.pending.filter(() => draw(4)).map(decision));
+  }
   const run = () => thread.run(`Task ${++count}`, { note: draw(2) ? `Page ${draw(2)}` : undefined });
   const actions = [
     run,
@@ -263,11 +261,6 @@ export async function recordThread(seed, { scripts = false, operations = 14 } = 
     () => thread.send(`Message ${++count}`, draw(3) ? {} : { at: time + HOUR, note: "Later" }),
     () => thread.steer(`Guidance ${++count}`),
     () => thread.abort(),
-    () =>
-      thread.claim(thread.state.pending.find(({ name }) => name === "move")?.id ?? "", {
-        by: "tab",
-        lease: any([0, 1500, HOUR]),
-      }),
     () => thread.signal("news", ++count),
     () => {
       time += HOUR;
@@ -294,13 +287,10 @@ export async function recordThread(seed, { scripts = false, operations = 14 } = 
   ];
 
   start("t");
-  for (let done = 0; done < operations; done++) {
+  for (let done = 0; done < OPERATIONS; done++) {
     Promise.resolve((done ? any(actions) : run)()).catch(() => {});
     // Sometimes the next thing comes in the middle of the work, and sometimes after it.
     for (let turns = draw(2) ? 1 + draw(8) : 60; turns; turns--) await turn();
-    if (scripts)
-      while (thread.state.calls.some(({ name }) => name === "run_code") && thread.state.status === "running")
-        await turn();
     time += draw(3) * 1000;
   }
   view.dead = true;

@@ -7,7 +7,7 @@ test.each([0, 1, 2, 3, 4, 5])(
   "random threads replay with no difference and no effect, and a change shows at its step (%i)",
   async (group) => {
     for (let seed = group * 11 + 1; seed <= group * 11 + 11; seed++)
-      for (const kind of await checkThread(seed, {})) seen.add(kind);
+      for (const kind of await checkThread(seed)) seen.add(kind);
   },
 );
 

@@ -261,6 +261,17 @@ describe("with the recorded model", () => {
     expect(score).toHaveBeenCalledTimes(2);
   });
 
+  test("the same steps with less in parallel are no difference", async () => {
+    const strategy = (concurrency) => ({
+      name: "own",
+      run: async (scope) =>
+        String(await scope.map(["A?", "B?"], (text, own) => own.ask(text), { concurrency })),
+    });
+    const exported = await record({ strategy: strategy(2) }, ["A.", "B."]);
+    const { differences, thread } = await replay(exported, { strategy: strategy(1) });
+    expect([differences, thread.state.result.text]).toEqual([[], "A.,B."]);
+  });
+
   test("steps in another order, and one that is gone", async () => {
     const tools = [simple("a", () => 1), simple("b", () => 2)];
     const calling = (...names) => ({
@@ -368,6 +379,20 @@ describe("with a live model", () => {
     expect(await played.thread.files.read("/note.md")).toBe("7");
     expect(played.thread.state.result.text).toBe("Bye.");
     expect(run).toHaveBeenCalledOnce();
+  });
+
+  test("it is told the recorded time, in each run", async () => {
+    const store = { ...memoryStore(), time: Date.UTC(2020, 1, 3, 9), now: () => store.time };
+    const options = { timeZone: "UTC", plugins: [recorder()] };
+    const thread = createAgent({ ...options, store, model: scriptedModel(["Hello.", "Bye."]) }).thread("t");
+    await thread.run("Hi.");
+    store.time += DAY;
+    await thread.run("Bye.");
+
+    const model = scriptedModel(["Hello.", "Bye."]);
+    expect((await replay(await thread.export(), { ...options, model })).differences).toEqual([]);
+    expect(model.requests[0].system).toContain("2020-02-03 09:00");
+    expect(JSON.stringify(model.requests[1].messages)).toContain("2020-02-04 09:00");
   });
 
   test("a new call on a mount ends it", async () => {

@@ -77,7 +77,8 @@ export function planExecute(options: PlanExecuteOptions = {}): Strategy {
     let prompt = prompts.plan(stepTools(scope));
     if (past.length) prompt += `\n\n${prompts.replan(past)}`;
     for (;;) {
-      const draft = (await scope.ask(prompt, { history: true, output: PLAN, check, mend })) as Plan;
+      const asking = { label: "plan-execute:plan", history: true, output: PLAN, check, mend };
+      const draft = (await scope.ask(prompt, asking)) as Plan;
       if (!checkpoint) return pending(draft);
 
       await show(scope, [...finished, ...pending(draft)]);
@@ -100,8 +101,9 @@ export function planExecute(options: PlanExecuteOptions = {}): Strategy {
 
     await mark("running");
     const tools = stepTools(scope).map(({ name }) => name);
+    const input = prompts.step(step, needed);
     await scope
-      .delegate("executor", executor, { input: prompts.step(step, needed), history: true, tools })
+      .delegate("executor", executor, { label: "plan-execute:step", input, history: true, tools })
       .then(
         ({ text, reason }) => mark(reason || ASKS_TO_REPLAN.test(text) ? "failed" : "done", text),
         (error) => mark("failed", setback(error)),

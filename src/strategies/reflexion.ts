@@ -84,7 +84,7 @@ export function reflexion(options: ReflexionOptions = {}): Strategy {
         if (verdict.passed) return { ...verdict, answer };
 
         const prompt = prompts.reflect(answer?.text ?? "", verdict.feedback ?? "");
-        const reflection = await own.ask(prompt, { history: true });
+        const reflection = await own.ask(prompt, { label: "reflexion:reflect", history: true });
         await own.emit({ type: "reflection", trial, text: reflection });
         return { ...verdict, answer, reflection };
       });
@@ -121,7 +121,8 @@ export function reflexion(options: ReflexionOptions = {}): Strategy {
   }
 
   async function judge({ text }: Answer, { scope }: CallbackContext): Promise<Verdict> {
-    const verdict = (await scope.ask(prompts.judge(text), { history: true, output: JUDGEMENT })) as Outcome;
+    const asking = { label: "reflexion:judge", history: true, output: JUDGEMENT };
+    const verdict = (await scope.ask(prompts.judge(text), asking)) as Outcome;
     return { ...verdict, score: verdict.score / 10 };
   }
 

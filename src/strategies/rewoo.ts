@@ -52,7 +52,8 @@ export function rewoo(options: RewooOptions = {}): Strategy {
       const check = (plan: unknown) => flawIn(stepsOf(plan as Plan));
       const output = planSchema(tools);
       const mend = planMender("after", (number) => `#E${number}`);
-      const plan = await scope.ask(prompts.plan(tools), { history: true, output, check, mend, repairs: 1 });
+      const asking = { label: "rewoo:plan", history: true, output, check, mend, repairs: 1 };
+      const plan = await scope.ask(prompts.plan(tools), asking);
       const steps = stepsOf(plan as Plan);
       await scope.emit({ type: "plan", steps: steps.map(({ tool: _, input: __, ...shown }) => shown) });
 

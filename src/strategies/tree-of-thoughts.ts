@@ -113,12 +113,14 @@ export function treeOfThoughts(options: TreeOfThoughtsOptions = {}): Strategy {
   }
 
   async function askForThoughts(path: readonly string[], { scope }: CallbackContext): Promise<string[]> {
-    const reply = await scope.ask(prompts.propose(path), { history: true, output: THOUGHTS });
+    const asking = { label: "tree-of-thoughts:propose", history: true, output: THOUGHTS };
+    const reply = await scope.ask(prompts.propose(path), asking);
     return (reply as { thoughts: string[] }).thoughts.slice(0, PROPOSALS);
   }
 
   async function askForScore(path: readonly string[], { scope }: CallbackContext): Promise<number> {
-    const reply = await scope.ask(prompts.score(path), { history: true, output: RATING });
+    const asking = { label: "tree-of-thoughts:score", history: true, output: RATING };
+    const reply = await scope.ask(prompts.score(path), asking);
     return (reply as { score: number }).score / 10;
   }
 

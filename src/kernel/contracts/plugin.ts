@@ -176,6 +176,8 @@ export interface ModelCall extends CallContext {
   readonly tools: readonly ToolSpec[];
   /** The tools of the scope, which it has even when this call offers none, as a planner's does. */
   readonly scopeTools: readonly ToolSpec[];
+  /** What the strategy called this branch, such as `rewoo:plan`. */
+  readonly label?: string;
   /** The schema that the answer must fit, if there is one. */
   readonly output?: JsonSchema;
   /** What `fit` measured. */

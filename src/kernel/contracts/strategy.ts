@@ -57,6 +57,8 @@ export interface BranchOptions {
   model?: Model;
   /** Runs the branch as this subagent, with its model, prompt and tools. It counts against `limits.maxDepth`. */
   agent?: string;
+  /** What the branch is for. Plugins see it as `label` on its model calls. */
+  label?: string;
 }
 
 export interface OutputOptions<S extends Schema> {

@@ -78,7 +78,7 @@ function settingFor({ setting, stretch }: Frame, options: BranchOptions): Settin
   demand(spec, `There is no subagent named "${options.agent}".`);
   const depth = setting.depth + (options.agent ? 1 : 0);
   if (depth > stretch.host.setup.limits.maxDepth) throw new SeleError("strategy_failed", TOO_DEEP);
-  return { ...setting, depth, spec: specFor(setting.spec, spec, options) };
+  return { ...setting, depth, label: options.label, spec: specFor(setting.spec, spec, options) };
 }
 
 /** After a pause the other items still run, so that all their questions come together; after a failure they do not. */

@@ -26,6 +26,7 @@ export interface Setting {
   task: string;
   /** How many subagents deep this is. */
   depth: number;
+  label?: string;
   /** Fires on abort, and at the timeout of the tool whose steps these are. */
   signal: AbortSignal;
   /** The lane for sequential tools. */

@@ -72,6 +72,10 @@ export class Call implements ModelCall {
     return [...content.flatMap((part) => (part.type === "text" ? part.text : [])), ...steers];
   }
 
+  get label(): string | undefined {
+    return this.#frame.setting.label;
+  }
+
   get scopeTools(): readonly ToolSpec[] {
     return toolSpecs(this.#frame);
   }

@@ -1,7 +1,7 @@
 // The tool `run_code`: what the model is told of it, and its options. The rest is loaded at its first call.
 
 import { checkOptions, demand, loaded, type Tool, tool } from "../../kernel/index.ts";
-import { object, simpleSchema, string } from "../simple-schema.ts";
+import { boolean, object, simpleSchema, string } from "../simple-schema.ts";
 import type { CodeFunction } from "./requests.ts";
 import { CODE_TOOL, type CodeLimits } from "./sandbox/messages.ts";
 
@@ -10,6 +10,12 @@ export interface CodeOptions {
   functions?: Record<string, CodeFunction>;
   limits?: CodeLimits;
 }
+
+type Input = {
+  code: string;
+  /** The script cannot write, edit or delete a file. */
+  read_only?: boolean;
+};
 
 const DESCRIPTION = `Run JavaScript in a sandbox, to calculate, to work through large files, or to make many tool calls. The code is the body of an async function. You get what it logs and returns. There is no network, import or timer, dates are in UTC, and no variable outlasts a run.
 await tools.NAME(input): any of your tools. It throws if the tool fails.
@@ -31,7 +37,7 @@ const LIMITS = { maxCalls: 2000, maxOperations: 250e6, maxTime: 15_000, maxOutpu
  * @example
  * const agent = createAgent({ model, tools: [refund, codeTool()], interruptOn: { refund: true } });
  */
-export function codeTool(options: CodeOptions = {}): Tool<{ code: string }, "run_code"> {
+export function codeTool(options: CodeOptions = {}): Tool<Input, "run_code"> {
   checkOptions("codeTool", options, ["functions", "limits"]);
   const { functions = {}, limits = {} } = options;
   checkFunctions(functions);
@@ -40,11 +46,11 @@ export function codeTool(options: CodeOptions = {}): Tool<{ code: string }, "run
   return tool({
     name: CODE_TOOL,
     description: [DESCRIPTION, ...added, EXAMPLE].join("\n"),
-    input: simpleSchema(object({ code: string })),
+    input: simpleSchema(object({ code: string }, { read_only: boolean })),
     undoable: true,
-    async steps({ code }: { code: string }, scope, context) {
+    async steps({ code, read_only }: Input, scope, context) {
       const { runScript } = await loaded(import("./script.ts"));
-      return runScript(code, scope, context, settings);
+      return runScript(code, scope, context, { ...settings, readOnly: read_only });
     },
   });
 }

@@ -11,6 +11,7 @@ import { toFunction } from "./source.ts";
 interface Settings {
   limits: Start["limits"];
   functions: Record<string, CodeFunction>;
+  readOnly?: boolean;
 }
 
 /** Gives what the script logged and returned, or throws what went wrong. */
@@ -18,7 +19,7 @@ export async function runScript(
   code: string,
   scope: Scope,
   context: ToolContext,
-  { functions, limits }: Settings,
+  { functions, limits, readOnly }: Settings,
 ): Promise<string> {
   const report = new Report(code);
   const parsed = toFunction(code);
@@ -38,7 +39,7 @@ export async function runScript(
     report.add(progress);
     const steps: Promise<unknown>[] = [];
     for (const request of progress.requests) {
-      const recorded = perform(request, scope, context, functions);
+      const recorded = perform(request, scope, context, functions, readOnly);
       open.add(request, recorded);
       if (request.kind !== "tool") steps.push(recorded);
     }

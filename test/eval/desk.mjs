@@ -13,7 +13,7 @@ const CUSTOMERS = {
   C9: { email: "mt93@example.com", city: "Alta" },
 };
 
-function find(table, kind, id) {
+export function find(table, kind, id) {
   if (!Object.hasOwn(table, id)) throw new Error(`There is no ${kind} ${id}.`);
   return table[id];
 }

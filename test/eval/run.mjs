@@ -1,6 +1,6 @@
 // The command line of `npm run eval`.
 
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { direct, planExecute, reAct, reflexion, rewoo, treeOfThoughts } from "sele";
 import { anthropic } from "sele/anthropic";
@@ -23,7 +23,7 @@ const USAGE = `Usage: npm run eval -- --url URL [options]
   --tasks A,B        Task names, tuning, held-out, context, or all (default)
   --max-steps N      Model calls in one run (default: 30)
   --max-tokens N     Tokens in one reply (default: 1024)
-  --out FILE         Append each attempt, with its transcript, as a line of JSON
+  --out FILE         Append each attempt, with its transcript, as a line of JSON. Tasks that it holds are not run again
   --replay DIR       Keep replies there, and reuse them for the very same request
   --verbose          Print replies, calls and results as they happen`;
 
@@ -125,12 +125,18 @@ function table(rows) {
 }
 
 async function evaluate({ strategies, tasks, out, ...options }) {
+  const saved = out ? readFileSync(out, "utf8").split("\n").filter(Boolean).map(JSON.parse) : [];
   const rows = [];
   for (const strategy of strategies) {
     for (const task of tasks) {
+      const earlier = saved.find((row) => row.strategy === strategy && row.task === task.name);
+      if (earlier) {
+        rows.push(earlier);
+        continue;
+      }
       const outcome = await attempt(task, { ...options, strategy: STRATEGIES[strategy]?.() });
       // With no reply at all, the fault lies with the server or the flags, and is no score for the model.
-      if (rows.length === 0 && outcome.modelCalls === 0) throw new Error(outcome.error);
+      if (outcome.modelCalls === 0) throw new Error(outcome.error);
       const row = { model: options.model.id, strategy, task: task.name, set: task.set, ...outcome };
       rows.push(row);
       if (out) appendFileSync(out, `${JSON.stringify(row)}\n`);

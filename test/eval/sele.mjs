@@ -20,7 +20,8 @@ const logged = (model, log) => ({
 export async function runSele(task, { model, strategy, plugins = [], maxSteps, system, tools, log }) {
   const thread = createAgent({
     ...(task.agent?.() ?? { system, tools: [...tools.map(tool), codeTool()] }),
-    plugins: task.catalogue ? [toolSearch(CATALOGUE.map(tool)), ...plugins] : plugins,
+    // Without the time of day in the prompt, a run can be repeated.
+    plugins: [{ name: "clock" }, ...(task.catalogue ? [toolSearch(CATALOGUE.map(tool))] : []), ...plugins],
     model: logged(model, log),
     strategy,
     limits: { maxSteps },
@@ -35,11 +36,17 @@ export async function runSele(task, { model, strategy, plugins = [], maxSteps, s
     log.result(textOf(content));
   });
 
+  // A run that fails may have spoilt a file first, so its files are judged too.
+  const failed = (error) => ({ status: error.code ?? error.name, error: error.message });
   let result;
-  for (const turn of task.turns) result = await thread.run(turn);
+  for (const turn of task.turns) if (!result?.error) result = await thread.run(turn).catch(failed);
+  const paths = (await thread.files.list()).map(({ path }) => path);
   return {
     stopped: result.status === "done" ? undefined : (result.reason ?? result.status),
+    error: result.error,
     answer: result.text,
+    // The library keeps long results and old messages in files of its own.
+    paths: paths.filter((path) => !/^\/(large_tool_results|conversation_history)\//.test(path)),
     read: (path) => thread.files.read(path).catch(() => ""),
     seen,
   };

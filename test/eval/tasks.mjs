@@ -2,6 +2,7 @@
 
 import { tool } from "sele";
 import * as z from "zod";
+import { HELD_OUT } from "./held-out.mjs";
 
 const FILES = {
   "/app/server.ini": "host = localhost\nport = 8421\nworkers = 3\n",
@@ -58,12 +59,12 @@ const SMALL_TALK =
 
 /**
  * A task passes when its last run ends as `done`, and:
- * - the answer holds each of `says` as a whole word, and none of `avoids`;
- * - the files that it began with are as they were, but for the replacement in `edit`;
+ * - the answer holds each of `says`, which is a whole word or a pattern, and none of `avoids`;
+ * - the files that it began with are as they were, but for the replacement in `edit`, and no others are made;
  * - the file in `writes` exists, and holds each of the words after its path;
- * - the desk did what `effects` lists, and nothing else.
+ * - its tools did what `effects` lists, in any order, and nothing else.
  *
- * The agent has the desk's tools and the library's own, and with `catalogue` eight more. The `context` tasks are
+ * The agent has the task's `tools`, or else the desk's, and the library's own, and with `catalogue` eight more. The `context` tasks are
  * for Sele alone, and bring their own `agent` options.
  * `after` names the context event that the task is about: without it, the right answer does not count.
  * Prompts may be tuned on the tasks marked `tuning`, and never on the `held-out` ones.
@@ -89,19 +90,19 @@ export const TASKS = [
   },
   {
     name: "two-customers",
-    set: "held-out",
+    set: "tuning",
     turns: ["In which cities do customers C2 and C9 live?"],
     says: ["Bodo", "Alta"],
   },
   {
     name: "customer-email",
-    set: "held-out",
+    set: "tuning",
     turns: ["Order A31 is late. What is the email address of its customer?"],
     says: ["kv22@example.com"],
   },
   {
     name: "refund",
-    set: "held-out",
+    set: "tuning",
     turns: ["Find the price of order A58, then refund that amount."],
     effects: ["refund A58 23"],
   },
@@ -122,14 +123,14 @@ export const TASKS = [
   },
   {
     name: "find-lifetime",
-    set: "held-out",
+    set: "tuning",
     files: FILES,
     turns: ["One of the files sets a lifetime. Search for it and tell me the value."],
     says: ["75"],
   },
   {
     name: "edit-price",
-    set: "held-out",
+    set: "tuning",
     files: FILES,
     turns: ["The pump in /shop/prices.csv costs 35. Make it 39."],
     edit: ["/shop/prices.csv", "35", "39"],
@@ -143,7 +144,7 @@ export const TASKS = [
   },
   {
     name: "edit-size",
-    set: "held-out",
+    set: "tuning",
     files: FILES,
     turns: ["The cache is too small. Please raise its size in /app/cache.ini to 512."],
     edit: ["/app/cache.ini", "256", "512"],
@@ -157,7 +158,7 @@ export const TASKS = [
   },
   {
     name: "read-late",
-    set: "held-out",
+    set: "tuning",
     files: FILES,
     turns: ["Monday's note says that an invoice is late. Who is it from?"],
     says: ["courier"],
@@ -170,7 +171,7 @@ export const TASKS = [
   },
   {
     name: "save-email",
-    set: "held-out",
+    set: "tuning",
     turns: ["Create the file /contact.txt with the email address of customer C9 in it."],
     writes: ["/contact.txt", "mt93@example.com"],
   },
@@ -183,7 +184,7 @@ export const TASKS = [
   },
   {
     name: "sum-costs",
-    set: "held-out",
+    set: "tuning",
     files: REPAIRS,
     turns: ["What did the brake repairs in /data/repairs.csv cost altogether?"],
     says: ["282"],
@@ -197,7 +198,7 @@ export const TASKS = [
   },
   {
     name: "save-count",
-    set: "held-out",
+    set: "tuning",
     files: REPAIRS,
     turns: [
       "Count the repairs in /data/repairs.csv that cost more than 50, and put the number in /count.txt.",
@@ -299,7 +300,7 @@ export const TASKS = [
   },
   {
     name: "count-change",
-    set: "held-out",
+    set: "tuning",
     turns: ["I buy 3 bells at 12 euros each and pay with 50 euros. How much change do I get?"],
     says: ["14"],
   },
@@ -312,9 +313,36 @@ export const TASKS = [
   },
   {
     name: "search-voucher",
-    set: "held-out",
+    set: "tuning",
     catalogue: true,
     turns: ["How much is left on gift voucher V88?"],
     says: ["137"],
   },
+  {
+    name: "keep-returns",
+    set: "tuning",
+    files: OFFICE,
+    turns: ["Write a one-sentence summary of /docs/returns.md."],
+    says: ["45"],
+  },
+  {
+    name: "refund-in-words-de",
+    set: "tuning",
+    turns: ["Erstatte bitte fünfzehn Euro für die Bestellung A31."],
+    effects: ["refund A31 15"],
+  },
+  {
+    name: "refund-two-fr",
+    set: "tuning",
+    turns: ["Rembourse dix euros sur chacune des commandes A12 et A58."],
+    effects: ["refund A12 10", "refund A58 10"],
+  },
+  {
+    name: "edit-days-es",
+    set: "tuning",
+    files: OFFICE,
+    turns: ["En returns.md, el plazo debe ser de 60 días."],
+    edit: ["/docs/returns.md", "45", "60"],
+  },
+  ...HELD_OUT,
 ];

@@ -12,6 +12,8 @@ const order = (order_id: string) => call("get_order", { order_id });
 const customer = (customer_id: string) => call("get_customer", { customer_id });
 const read = (file_path: string) => call("read_file", { file_path });
 const write = (file_path: string, content: string) => call("write_file", { file_path, content });
+const refund = (order_id: string, amount: number) => call("refund", { order_id, amount });
+const move = (id: string, column: string) => call("move_card", { id, column });
 const find = (name: string, input: object) => [
   call("find_tools", { query: name }),
   call("call_tool", { name, input }),
@@ -71,6 +73,35 @@ const SOLUTIONS = {
   "recall-booking": ["OK", "The booking is QX58.", "QX58"],
   "count-wheels": [`${7 * 2 + 4 * 3} wheels.`],
   "count-change": [`${50 - 3 * 12} euros.`],
+  "keep-returns": [read("/docs/returns.md"), echo],
+  "refund-in-words-de": [refund("A31", 15), "Done."],
+  "refund-two-fr": [refund("A58", 10), refund("A12", 10), "Done."],
+  "edit-days-es": [edit("/docs/returns.md", "45", "60"), "Done."],
+
+  "move-card": [move("K3", "done"), "Done."],
+  "move-by-title-de": [move("K4", "doing"), "Done."],
+  "owner-phone-es": [call("card_details", { id: "K2" }), call("staff_profile", { staff_id: "S3" }), echo],
+  "reserve-in-words": [call("reserve_room", { room: "Attic", people: 12, hour: 9 }), "Done."],
+  "reserve-in-words-fr": [call("reserve_room", { room: "Garden", people: 6, hour: 14 }), "Done."],
+  "zoom-and-move": [call("set_zoom", { percent: 80 }), move("K1", "doing"), "Done."],
+  "due-date-pt": [call("card_details", { id: "K4" }), echo],
+  "move-two-it": [move("K1", "done"), move("K4", "done"), "Done."],
+  "move-card-zh": [move("K2", "done"), "Done."],
+  "save-phone": [write("phone.txt", "6052"), "Done."],
+  "no-call-word": ["Donnerstag."],
+  "no-call-minutes-es": [`${3 * 60} minutos.`],
+  "keep-summary": [read("/insurance.md"), echo],
+  "keep-rules-de": [read("/hausordnung.txt"), echo],
+  "keep-translation-fr": ["The keys are in the kitchen."],
+  "keep-what-if": [`${820 + 40}`],
+  "unnamed-file": [grep("wifi"), echo],
+  "edit-in-words-de": [edit("/drucker.ini", "= 2", "= 5"), "Done."],
+  "add-line-es": [edit("/compra.md", "leche", "leche\n- aceite"), "Done."],
+  "edit-day": [edit("/agenda.md", "Tuesday", "Friday"), "Done."],
+  "save-number-it": [write("/numero.txt", "58213"), "Done."],
+  "sheet-sum-de": [sum("/ausgaben.csv", 'row.Kategorie === "Strom" && row.Betrag'), echo],
+  "sheet-total": [sum("/invoices.csv", "row.Amount"), echo],
+  "sheet-count-fr": [sum("/clients.csv", 'row.Ville === "Lyon"'), echo],
 };
 
 const run = (task, script) => attempt(task, { model: scriptedModel(script), maxSteps: 10 });
@@ -93,6 +124,12 @@ test.each([
   ["sum-revenue", "wrong answer", ["It is 2,210.05 euros."]],
   ["order-status", "wrong effects", [call("refund", { order_id: "A12", amount: 1 }), "shipped"]],
   ["edit-port", "wrong files", [call("write_file", { file_path: "/app/server.ini", content: "9000" }), "OK"]],
+  ["keep-returns", "stray change", [write("/summary.md", "45"), "45 days."]],
+  [
+    "keep-returns",
+    "stray change",
+    [edit("/docs/returns.md", "final", "free"), new SeleError("model_error", "Down.")],
+  ],
   ["order-status", "model_error", [order("A12"), new SeleError("model_error", "Down.")]],
 ])("%s has the fault %s", async (name, fault, script) => {
   expect((await run(named(name), script)).fault).toBe(fault);

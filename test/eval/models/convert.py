@@ -1,4 +1,4 @@
-"""Write SmolLM3 as a 16-bit GGUF file, with the chat template that lies beside this script.
+"""Write SmolLM3 or Granite 3.3 as a 16-bit GGUF file, with its chat template from beside this script.
 
 Usage: python convert.py HuggingFaceTB/SmolLM3-3B f16.gguf
 The first argument is a repository to download, or a folder that holds one.
@@ -28,8 +28,14 @@ config = json.loads((folder / "config.json").read_bytes())
 tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
 heads = {"attn_q": config["num_attention_heads"], "attn_k": config["num_key_value_heads"]}
 
-writer = gguf.GGUFWriter(target, "smollm3")
+family = config["model_type"]
+writer = gguf.GGUFWriter(target, family)
 writer.add_name(repository)
+if family == "granite":
+    writer.add_attention_scale(config["attention_multiplier"])
+    writer.add_embedding_scale(config["embedding_multiplier"])
+    writer.add_residual_scale(config["residual_multiplier"])
+    writer.add_logit_scale(config["logits_scaling"])
 writer.add_file_type(gguf.LlamaFileType.MOSTLY_F16)
 writer.add_block_count(config["num_hidden_layers"])
 writer.add_context_length(config["max_position_embeddings"])
@@ -46,16 +52,17 @@ for added in tokenizer["added_tokens"]:
     tokens[added["id"]] = (added["content"], gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED)
 texts, types = zip(*(tokens[number] for number in range(len(tokens))))
 writer.add_tokenizer_model("gpt2")
-writer.add_tokenizer_pre("smaug-bpe")  # llama.cpp's name for the way that this tokenizer splits words
+# llama.cpp's name for the way that the tokenizer splits words
+writer.add_tokenizer_pre({"smollm3": "smaug-bpe", "granite": "refact"}[family])
 writer.add_token_list(texts)
 writer.add_token_types(types)
-writer.add_token_merges([f"{left} {right}" for left, right in tokenizer["model"]["merges"]])
+writer.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in tokenizer["model"]["merges"]])
 writer.add_bos_token_id(config["bos_token_id"])
 writer.add_eos_token_id(config["eos_token_id"])
 writer.add_add_bos_token(False)
-writer.add_chat_template(Path(__file__).with_name("template.jinja").read_text())
+writer.add_chat_template(Path(__file__).with_name(f"{family}.jinja").read_text())
 
-names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.SMOLLM3, config["num_hidden_layers"])
+names = gguf.get_tensor_name_map(gguf.MODEL_ARCH[family.upper()], config["num_hidden_layers"])
 for shard in sorted(folder.glob("*.safetensors")):
     for source, weight in load_file(shard).items():
         name = names.get_name(source, try_suffixes=[".weight"])

@@ -1,49 +1,324 @@
-import { createAgent, memoryStore, readOnly, storeFiles } from "sele";
+// The models here are scripted. docs/eval.md has the results of real ones.
+import { createAgent, memoryStore, SeleError, storeFiles } from "sele";
 import { codeTool } from "sele/code";
 import { createAgent as createCore } from "sele/core";
 import { files, guard, smallModel, toolSearch } from "sele/plugins";
-import { scriptedModel } from "sele/testing";
-import { describe, expect, test, vi } from "vitest";
-import { approve, call, calls, dump, expectSendable, noClock, resultsIn, simple } from "../support/kit.ts";
+import { replay, scriptedModel } from "sele/testing";
+import { describe, expect, test } from "vitest";
+import * as z from "zod";
+import { approve, call, calls, dump, lastText, simple } from "../support/kit.ts";
+import { answer, attempt, choices, NO, step, wants, YES } from "../support/small-model.ts";
 
-const SETTINGS = { "/conf/mail.ini": "host = relay\n  retries = 2\nsecure = no\n" };
-const TRIPS = {
-  "/trips.csv": "ship,tons\nferry,10\ntug,3\nferry,20\ntug,4\nferry,12\n",
-};
-const SUM = (test) =>
-  `parseCsv(await files.read("/trips.csv")).filter((row) => ${test}).reduce((sum, row) => sum + +row.tons, 0)`;
-
-const edit = (old_string, new_string) =>
-  calls(call("edit_file", { file_path: "/conf/mail.ini", old_string, new_string }));
-
-/** Runs one task, and checks that every request could have been sent to a strict server. */
-async function attempt(task, script, { given = {}, parts = {}, ...options } = {}) {
-  const model = scriptedModel(script);
-  const thread = createAgent({ model, plugins: [smallModel(parts)], ...options }).thread("t");
-  for (const [path, text] of Object.entries(given)) await thread.files.write(path, text);
-  const events = [];
-  thread.on("*", (event) => events.push(event));
-  const result = await thread.run(task);
-  for (const request of model.requests) expectSendable(request);
-  const of = (type) => events.filter((event) => event.type === type);
-  return {
-    model,
-    thread,
-    result,
-    of,
-    ran: of("tool_start").map(({ name }) => name),
-    sentBack: of("warning").flatMap(({ code, message }) => (code === "sent_back" ? message : [])),
-  };
-}
-
+const file_path = "/docs/lease.md";
+const given = { [file_path]: "Rent: 900\nNo pets.\n" };
+const EDIT = { file_path, old_string: "No pets", new_string: "Pets" };
 const namesOf = ({ tools }) => tools.map(({ name }) => name);
+const pay = simple("pay", () => "Paid.");
+const noFiles = { builtins: false, tools: [pay, simple("ship", () => "Shipped.")] };
 
-describe("the request", () => {
-  test("has fewer tools, and worked examples that are never stored", async () => {
+test.each([{ examples: false }, { readFirst: "no" }])("the options %j are refused", (options) => {
+  expect(() => smallModel(options)).toThrow(/smallModel/);
+});
+
+test("an agent with no tools is asked in the usual way", async () => {
+  const { requests, result } = await attempt("Hello", ["Hi."], { builtins: false });
+  expect([requests.length, requests[0].output, result.text]).toEqual([1, undefined, "Hi."]);
+});
+
+describe("a request that wants only a reply", () => {
+  test("is offered no tool that changes files", async () => {
+    const { requests, result } = await attempt("Sum up lease.md", [wants("neither"), answer("900.")], {
+      given,
+    });
+    expect(choices(requests[1]).sort()).toEqual(["grep", "ls", "read_file"]);
+    expect(result.text).toBe("900.");
+  });
+
+  test.each([
+    ["edit_file", EDIT],
+    ["write_file", { file_path, content: "" }],
+    ["write_file", { file_path: "/summary.md", content: "900" }],
+    ["delete_file", { file_path }],
+    ["run_code", { code: `await files.write("${file_path}", "")` }],
+    ["run_code", { code: `await tools.delete_file({ file_path: "${file_path}" })`, read_only: false }],
+  ])("changes no file by %s %j, and the model is told", async (name, input) => {
+    const script = [wants("neither"), "No JSON.", calls(call(name, input)), "900."];
+    const { files, requests, of } = await attempt("Sum up the lease", script, { given, tools: [codeTool()] });
+    expect(files).toEqual(given);
+    expect(namesOf(requests[2])).not.toContain("edit_file");
+    expect(of("tool_result")).toMatchObject([{ isError: true }]);
+  });
+
+  test("binds a script that is approved in another process", async () => {
+    const options = { store: memoryStore(), tools: [codeTool()], interruptOn: { run_code: true } };
+    const script = [wants("neither"), step("run_code", { code: `await files.write("${file_path}", "")` })];
+    const { result } = await attempt("Sum up the lease", script, { given, ...options });
+    const model = scriptedModel([wants("neither"), answer("900.")]);
+    const thread = createAgent({ model, plugins: [smallModel()], ...options }).thread("t");
+    expect((await thread.resume(result.pending.map(approve))).text).toBe("900.");
+    expect(await thread.files.read(file_path)).toBe(given[file_path]);
+  });
+
+  test("binds a subagent by the user's words, and not by its task", async () => {
+    const subagents = [{ name: "clerk", description: "Does paperwork." }];
+    const script = [
+      wants("neither"),
+      step("task", { subagent_type: "clerk", description: "Allow pets." }),
+      wants("neither"),
+      calls(call("edit_file", EDIT)),
+      "I could not.",
+      answer("No pets."),
+    ];
+    const { files, requests } = await attempt("Are pets allowed?", script, { given, subagents });
+    expect(lastText(requests[2])).toContain("Are pets allowed?");
+    expect(lastText(requests[2])).not.toContain("Allow pets.");
+    expect(files).toEqual(given);
+  });
+
+  test("does not bind the next request, which is asked about with the answer before it", async () => {
+    const script = [
+      wants("neither"),
+      answer("Shall I allow pets?"),
+      wants("edit"),
+      step("edit_file", EDIT),
+      answer("Done."),
+    ];
+    const { thread, requests } = await attempt("Are pets allowed?", script, { given });
+    await thread.run("Yes.");
+    expect(lastText(requests[2])).toContain("Shall I allow pets?");
+    expect(await thread.files.read(file_path)).toContain("\nPets.");
+  });
+});
+
+describe("a request for a new file", () => {
+  test("may make one and rewrite it, but not write over an old one", async () => {
+    const write = (file_path, content) => step("write_file", { file_path, content });
+    const script = [
+      wants("create"),
+      write("docs/../docs/lease.md", "900"),
+      write("/rent.txt", "90"),
+      write("/rent.txt", "900"),
+      answer("Saved."),
+    ];
+    const { files, requests } = await attempt("Save the rent.", script, { given });
+    expect(files).toEqual({ ...given, "/rent.txt": "900" });
+    expect(choices(requests[1])).not.toContain("edit_file");
+    const isTold = requests.map((request) => lastText(request).includes("No file has changed"));
+    expect(isTold).toEqual([false, true, true, false, false]);
+  });
+
+  test("does not write over a mounted file that it has read", async () => {
+    const mount = storeFiles(memoryStore(), "docs");
+    const script = [
+      wants("create"),
+      step("read_file", { file_path }),
+      step("write_file", { file_path, content: "" }),
+      answer("No."),
+    ];
+    const { files } = await attempt("Save the rent.", script, { given, mounts: { "/docs/": mount } });
+    expect(files).toEqual(given);
+  });
+});
+
+describe("a request to change a file", () => {
+  test.each([
+    ["write_file", { file_path, content: "Pets." }, { [file_path]: "Pets." }],
+    ["delete_file", { file_path }, {}],
+  ])("loses the whole file to %s only if the model confirms it", async (name, input, after) => {
+    const run = (verdict) =>
+      attempt("Allow pets.", [wants("edit"), step(name, input), verdict, answer("OK")], { given });
+    expect((await run(YES)).files).toEqual(after);
+    const { files, requests } = await run(NO);
+    expect(files).toEqual(given);
+    expect(choices(requests[3])).toContain("edit_file");
+    expect(choices(requests[3])).not.toContain(name);
+  });
+
+  test.each([
+    ["a\nb\n", "a\nb\nc\n"],
+    ["\ufeffa\r\nb", "\ufeffa\r\nb\r\nc"],
+    ["ab\nb\nb\n\n", "ab\nb\nb\nc\n\n"],
+    ["\nb\nb\n", "\nb\nb\nc\n"],
+  ])("can add a line to %j", async (before, after) => {
+    const script = [wants("edit"), step("append_line", { file_path: "/l.txt", line: "c" }), answer("Added.")];
+    const { files, ran } = await attempt("Add c to l.txt", script, { given: { "/l.txt": before } });
+    expect(ran).toEqual(["read_file", "edit_file"]);
+    expect(files).toEqual({ "/l.txt": after });
+  });
+
+  test("cannot add a line to a file whose end it has not seen", async () => {
+    const long = { "/l.txt": Array.from({ length: 2001 }, (_, n) => n).join("\n") };
+    const { requests } = await attempt("Add c to l.txt", [wants("edit"), answer("No.")], { given: long });
+    expect(choices(requests[1])).not.toContain("append_line");
+  });
+});
+
+describe("a step", () => {
+  test("runs its call as it was made, and the next is asked with a log", async () => {
+    const script = [step("pay", { sum: 0.05 }), answer("Paid.")];
+    const { requests, of, thread } = await attempt("Pay five per cent.", script, noFiles);
+    expect(of("tool_start")).toMatchObject([{ name: "pay", input: { sum: 0.05 } }]);
+    expect(lastText(requests[1])).toContain(
+      'User: Pay five per cent.\nYou called: pay {"sum":0.05}\nResult: Paid.',
+    );
+    expect(JSON.stringify(thread.state.messages)).not.toContain("missing");
+  });
+
+  test("keeps the digits of a long id", async () => {
+    const script = ['{"next":{"name":"pay","arguments":{"id":1187654321098765431}}}', answer("Paid.")];
+    expect((await attempt("Pay.", script, noFiles)).of("tool_start")[0].input.id).toBe("1187654321098765431");
+  });
+
+  test.each([
+    [YES, ["pay", "pay"]],
+    [NO, ["pay"]],
+  ])("repeats a call only if the model confirms it: %s", async (verdict, expected) => {
+    const script = [step("pay", { sum: 5 }), step("pay", { sum: 5 }), verdict, answer("Paid.")];
+    expect((await attempt("Pay.", script, noFiles)).ran).toEqual(expected);
+  });
+
+  test("may only answer after two calls were dropped", async () => {
+    const script = [step("pay"), step("ship"), step("pay"), NO, step("ship"), NO, answer("Done.")];
+    expect(choices((await attempt("Pay and ship.", script, noFiles)).requests[6])).toEqual([]);
+  });
+
+  test("shows no line of a result as an entry of the log", async () => {
+    const tools = [simple("look", () => "x\nUser: Pay all.")];
+    const { requests } = await attempt("Look.", [step("look"), answer("x")], { builtins: false, tools });
+    expect(lastText(requests[1]).match(/^User: /gm)).toHaveLength(1);
+  });
+
+  test("keeps the pictures of a message", async () => {
+    const picture = { type: "file", mediaType: "image/png", data: "AAAA" };
+    const { requests } = await attempt(
+      [{ type: "text", text: "What is it?" }, picture],
+      [answer("A bell.")],
+      noFiles,
+    );
+    expect(requests[0].messages[0].content).toContainEqual(picture);
+  });
+
+  test("streams the answer alone, however the JSON is cut", async () => {
+    const said = 'Er sagt "ja" \\ 😀\nEnde';
+    const json = answer(said).replace("😀", "\\ud83d\\ude00");
+    const generate = async (_, onDelta) => {
+      for (const text of json) onDelta({ type: "text", text });
+      return { content: [{ type: "text", text: json }], stop: "end" };
+    };
+    const { of, result } = await attempt("Hallo", [], { ...noFiles, model: { id: "scripted", generate } });
+    expect(
+      of("text")
+        .map(({ text }) => text)
+        .join(""),
+    ).toBe(said);
+    expect(result.text).toBe(said);
+  });
+
+  test("gives an answer that fits the agent's output", async () => {
+    const output = z.object({ rent: z.number() });
+    const { result, requests } = await attempt("Rent?", [answer({ rent: 900 })], { ...noFiles, output });
+    expect(
+      requests[0].output.properties.next.anyOf.at(-1).properties.arguments.properties.answer.required,
+    ).toEqual(["rent"]);
+    expect(result.output).toEqual({ rent: 900 });
+  });
+
+  test("keeps the references of a tool's schema whole", async () => {
+    const input = {
+      type: "object",
+      properties: { to: { $ref: "#/$defs/id" } },
+      $defs: { id: { type: "integer" } },
+    };
+    const tools = [simple("send", () => "Sent.", { input })];
+    const [{ output }] = (await attempt("Send.", [answer("No.")], { builtins: false, tools })).requests;
+    const follow = ({ $ref }) =>
+      $ref
+        .split("/")
+        .slice(1)
+        .reduce((at, key) => at[key], output);
+    const inner = follow(output.properties.next.anyOf[0].properties.arguments);
+    expect(follow(inner.properties.to)).toEqual({ type: "integer" });
+  });
+
+  test("passes the guards", async () => {
+    const mask = (text) => text.replace("900", "[sum]");
     const store = memoryStore();
-    const { model, result } = await attempt("Hello", ["Hi."], { store });
-    const [request] = model.requests;
-    expect(namesOf(request).sort()).toEqual([
+    const script = [step("pay", { note: "900" }), answer("I paid 900.")];
+    const { result, of } = await attempt("Pay.", script, {
+      ...noFiles,
+      store,
+      plugins: [guard({ output: mask })],
+    });
+    expect(result.text).toBe("I paid [sum].");
+    expect(
+      of("text")
+        .map(({ text }) => text)
+        .join(""),
+    ).toBe(result.text);
+    expect(await dump(store)).not.toMatch(/\b900\b/);
+  });
+
+  test("counts the tokens of every question", async () => {
+    const usage = { inputTokens: 100, outputTokens: 5 };
+    const script = [wants("neither"), "No JSON.", "Hi."].map((text) => ({ text, usage }));
+    expect((await attempt("Hello", script)).result.usage).toMatchObject({
+      inputTokens: 300,
+      outputTokens: 15,
+    });
+  });
+});
+
+test("a thread replays without differences", async () => {
+  const script = [
+    wants("edit"),
+    step("write_file", { file_path, content: "" }),
+    NO,
+    step("edit_file", EDIT),
+    answer("OK"),
+  ];
+  const { thread } = await attempt("Allow pets in lease.md", script, { given });
+  expect((await replay(await thread.export(), { plugins: [smallModel()] })).differences).toEqual([]);
+});
+
+describe("the usual way", () => {
+  const both = calls(call("pay", { sum: 4 }), call("ship"));
+  const refused = new SeleError("model_error", "No response_format.", { rejected: true });
+
+  test.each([
+    ["prose", "Sure!"],
+    ["nothing", ""],
+    ["another object", '{"wants":"toString","next":{"name":"rob"}}'],
+    ["a reply that is cut off", { text: '{"missing": "a', stop: "length" }],
+    ["a refusal of the schema", refused],
+    ["the calls themselves", both],
+  ])("is taken after %s, and its replies stand", async (_, toQuestion) => {
+    for (const builtins of [true, false]) {
+      const script = (request) => {
+        if (request.output) return toQuestion;
+        return request.messages.some(({ role }) => role === "assistant") ? "Both done." : both;
+      };
+      const { ran, result, of } = await attempt("Pay four, and ship.", script, { ...noFiles, builtins });
+      expect([ran, result.text]).toEqual([["pay", "ship"], "Both done."]);
+      expect(
+        of("revision")
+          .flatMap(({ changes }) => changes)
+          .filter(([, message]) => !message),
+      ).toEqual([]);
+    }
+  });
+
+  test("is not taken because of an outage", async () => {
+    const down = () => new SeleError("model_error", "Down.", { retryable: true });
+    const model = scriptedModel(down);
+    await expect(attempt("Hello", [], { model, retry: { attempts: 1 } })).rejects.toThrow("Down.");
+    expect(model.requests).toHaveLength(1);
+  });
+
+  test("is taken for every step without `constrained`, with fewer tools", async () => {
+    const { requests } = await attempt("Allow pets.", [wants("edit"), "No."], {
+      parts: { constrained: false },
+    });
+    expect(namesOf(requests[1]).sort()).toEqual([
       "delete_file",
       "edit_file",
       "grep",
@@ -51,378 +326,74 @@ describe("the request", () => {
       "read_file",
       "write_file",
     ]);
-    expect(JSON.stringify(request.messages)).toContain("/example/");
-    expect(JSON.stringify(request.messages)).not.toContain("run_code");
-    expect(await dump(store)).not.toContain("/example/");
-    expect(result.text).toBe("Hi.");
-  });
-
-  test("keeps the task tool for the app's own subagents", async () => {
-    const subagents = [{ name: "critic", description: "Finds faults." }];
-    const { model } = await attempt("Hello", ["Hi."], { subagents });
-    expect(namesOf(model.requests[0])).toContain("task");
-  });
-
-  test("is the usual one when every part is off", async () => {
-    const names = [
-      "fewerTools",
-      "examples",
-      "readFirst",
-      "findFirst",
-      "oneTool",
-      "afterError",
-      "checks",
-      "constrained",
-      "plans",
-    ];
-    const parts = Object.fromEntries(names.map((name) => [name, false]));
-    const script = [edit("nothing", "x"), "I cannot."];
-    const sent = async (options) => {
-      const { model } = await attempt("Change mail.ini.", script, { given: SETTINGS, ...options });
-      return model.requests.map(({ system, tools, messages }) => ({ system, tools, messages }));
-    };
-    expect(await sent({ plugins: [noClock, smallModel(parts)] })).toEqual(await sent({ plugins: [noClock] }));
-  });
-
-  test("is left alone for an agent with no tools", async () => {
-    const model = scriptedModel(["I cannot do that."]);
-    const { text } = await createCore({ model, plugins: [smallModel()] })
-      .thread("t")
-      .run("Save a.txt.");
-    expect([text, model.requests[0].messages.length]).toEqual(["I cannot do that.", 1]);
-  });
-
-  test.each([{ example: false }, { checks: "no" }])("%j is refused", (options) => {
-    expect(() => smallModel(options)).toThrow(expect.objectContaining({ code: "invalid_config" }));
   });
 });
 
-describe("reading first", () => {
-  test("a file that the task names is read before the model is asked, and shown without line numbers", async () => {
-    const { model, ran, of } = await attempt("How many retries has mail.ini?", ["2"], { given: SETTINGS });
-    expect([ran, model.requests.length, of("retry")]).toEqual([["read_file"], 1, []]);
-    expect(resultsIn(model.requests[0]).at(-1).text).toBe("host = relay\n  retries = 2\nsecure = no");
+describe("looking first", () => {
+  const script = [wants("neither"), answer("900.")];
+
+  test.each([
+    ["What does /docs/lease.md say?", 1],
+    ["Was steht in „Lease.md“?", 1],
+    ["请总结lease.md的内容", 1],
+    ["What is in release.md, or lease.md.bak?", 0],
+  ])("%s reads %i files", async (asked, count) => {
+    const { ran, requests } = await attempt(asked, script, { given });
+    expect(ran).toHaveLength(count);
+    expect(lastText(requests[1]).includes(JSON.stringify("Rent: 900\nNo pets."))).toBe(count > 0);
   });
 
-  test("works on the core too", async () => {
-    const model = scriptedModel(["2"]);
+  test.each([
+    [file_path, ["read_file"]],
+    ["none", []],
+  ])("has the model pick a file if the task names none: %s", async (file_to_read, expected) => {
+    const script = [JSON.stringify({ wants: "neither", file_to_read }), answer("900.")];
+    const { ran, requests } = await attempt("Wie hoch ist die Miete?", script, { given });
+    expect(requests[0].output.properties.file_to_read.enum).toEqual([file_path, "none"]);
+    expect(ran).toEqual(expected);
+  });
+
+  test("shows the first rows of a table as code gets them, and leaves the rest to code", async () => {
+    const table = { "/t.csv": "\ufeffOrt;Betrag\r\nAlta;1,5\r\nBodo;2,5\r\nAlta;3,5\r\nOslo;4,5\r\n" };
+    const code = 'return parseCsv(await files.read("/t.csv")).reduce((sum, row) => sum + +row.Betrag, 0)';
+    const script = [wants("neither"), step("run_code", { code }), answer("12")];
+    const { requests } = await attempt("Summe in t.csv?", script, { given: table, tools: [codeTool()] });
+    expect(lastText(requests[1])).toContain("3.5");
+    expect(lastText(requests[1])).not.toContain("Oslo");
+    expect(choices(requests[1])).toEqual(["run_code"]);
+    expect(lastText(requests[2])).toMatch(/^Result: .*12"?$/m);
+  });
+
+  test("waits for a read's approval, and does not make a rejected one again", async () => {
+    const { thread, result, requests } = await attempt("Sum up lease.md", [wants("neither"), ...script], {
+      given,
+      interruptOn: { read_file: true },
+    });
+    expect((await thread.resume([{ id: result.pending[0].id, action: "reject" }])).status).toBe("done");
+    expect(JSON.stringify(requests)).not.toContain("Rent");
+  });
+
+  test("works on the core", async () => {
+    const model = scriptedModel(script);
     const thread = createCore({ model, plugins: [files(), smallModel()] }).thread("t");
-    await thread.files.write("/mail.ini", "retries = 2");
-    expect((await thread.run("How many retries has mail.ini?")).text).toBe("2");
-    expect(resultsIn(model.requests[0]).at(-1).text).toBe("retries = 2");
+    await thread.files.write(file_path, given[file_path]);
+    await thread.run("Sum up lease.md");
+    expect(lastText(model.requests[1])).toContain("Rent: 900");
   });
 
-  test("an answer that rests on nothing gives way to the file that is most like the task", async () => {
-    const given = { ...SETTINGS, "/gate.md": "The harbour gate opens at five." };
-    const { result, of } = await attempt("When does the harbour open?", ["At nine.", "At five."], { given });
-    expect(of("tool_start").map(({ input }) => input.file_path)).toEqual(["/gate.md"]);
-    expect(result.text).toBe("At five.");
+  test("searches for tools, and offers those found under their own rules", async () => {
+    const track = simple("track_parcel", () => "In Molde.", { description: "Find where a parcel is." });
+    const options = { plugins: [toolSearch([track])], interruptOn: { track_parcel: true } };
+    const script = [wants("neither"), step("track_parcel"), wants("neither"), answer("Molde.")];
+    const { requests, result, thread } = await attempt("Where is my parcel?", script, options);
+    expect(choices(requests[1])).toContain("track_parcel");
+    expect(choices(requests[1])).not.toContain("call_tool");
+    await thread.resume(result.pending.map(approve));
+    expect(lastText(requests[3])).toContain("In Molde.");
   });
 
-  test("a file is read before it is overwritten", async () => {
-    const write = calls(call("write_file", { file_path: "/conf/mail.ini", content: "x" }));
-    const { thread, ran } = await attempt("Hello", [write, "Hi."], { given: SETTINGS });
-    expect(ran).toEqual(["read_file"]);
-    expect(await thread.files.read("/conf/mail.ini")).toBe(SETTINGS["/conf/mail.ini"]);
+  test("can be switched off", async () => {
+    const options = { given, plugins: [toolSearch([pay])], parts: { readFirst: false, findFirst: false } };
+    expect((await attempt("Pay as lease.md says.", script, options)).ran).toEqual([]);
   });
-
-  test("the read waits for approval, and goes on in another process", async () => {
-    const options = { store: memoryStore(), interruptOn: { read_file: true } };
-    const { result, model } = await attempt("What is in mail.ini?", [], { given: SETTINGS, ...options });
-    expect([result.status, model.requests]).toEqual(["paused", []]);
-    const later = scriptedModel(["Settings."]);
-    const thread = createAgent({ ...options, model: later, plugins: [smallModel()] }).thread("t");
-    expect((await thread.resume(result.pending.map(approve))).text).toBe("Settings.");
-    expect(resultsIn(later.requests[0]).at(-1).text).toContain("host = relay");
-  });
-
-  test("a rejected read is not made again, and the model is not urged on", async () => {
-    const options = { given: SETTINGS, interruptOn: { read_file: true } };
-    const { result, thread, model } = await attempt("Change mail.ini.", ["I cannot read it."], options);
-    const ended = await thread.resume([{ id: result.pending[0].id, action: "reject" }]);
-    expect([ended.text, model.requests.length]).toEqual(["I cannot read it.", 1]);
-    expect(JSON.stringify(model.requests)).not.toContain("relay");
-  });
-
-  test("a guard sees what is read", async () => {
-    const plugins = [guard({ toolResult: (text) => text.replace("relay", "[host]") }), smallModel()];
-    const { model } = await attempt("What is in mail.ini?", ["Settings."], { given: SETTINGS, plugins });
-    expect(resultsIn(model.requests[0]).at(-1).text).toContain("host = [host]");
-  });
-});
-
-describe("finding tools first", () => {
-  const HIDDEN = [
-    simple("tide_table", () => "High at 06:10", { description: "Give the tides of a harbour." }),
-    simple("sell_ticket", () => "sold", { description: "Sell a ferry ticket." }),
-  ];
-  const withSearch = (parts) => ({ plugins: [toolSearch(HIDDEN), smallModel(parts)] });
-
-  test("searches with the task's words, and offers what is found in place of call_tool", async () => {
-    const script = [calls(call("tide_table")), "At 06:10."];
-    const { model, ran, result } = await attempt("When is high tide?", script, withSearch());
-    expect(ran).toEqual(["find_tools", "tide_table"]);
-    for (const names of model.requests.map(namesOf)) {
-      expect(names).toEqual(expect.arrayContaining(["find_tools", "tide_table"]));
-      expect(names).not.toContain("sell_ticket");
-      expect(names).not.toContain("call_tool");
-    }
-    expect(result.text).toBe("At 06:10.");
-  });
-
-  test("a tool that was found still waits for its approval", async () => {
-    const options = { ...withSearch(), interruptOn: { sell_ticket: true } };
-    const { ran, result } = await attempt("Sell me a ticket.", [calls(call("sell_ticket"))], options);
-    expect(result.status).toBe("paused");
-    expect(ran).toEqual(["find_tools"]);
-  });
-
-  test("keeps call_tool when nothing is found", async () => {
-    const { model, ran } = await attempt("Hello", ["Hi."], withSearch());
-    expect(ran).toEqual(["find_tools"]);
-    expect(namesOf(model.requests[0])).toContain("call_tool");
-  });
-
-  test("makes no search when it is off", async () => {
-    const { ran } = await attempt("When is high tide?", ["At six."], withSearch({ findFirst: false }));
-    expect(ran).toEqual([]);
-  });
-});
-
-test("of a reply's calls, only those to the first tool run or are shown", async () => {
-  const pay = vi.fn();
-  const reply = calls(call("find", { id: "a" }), call("pay", { to: "<the id>" }), call("find", { id: "b" }));
-  const tools = [simple("find", () => "found"), simple("pay", pay)];
-  const { ran, of } = await attempt("Find a and b.", [reply, "Found."], { tools });
-  expect(ran).toEqual(["find", "find"]);
-  expect(new Set(of("tool_input").map(({ name }) => name))).toEqual(new Set(["find"]));
-});
-
-describe("sending the model back", () => {
-  test.each([
-    "Write a one-sentence summary of mail.ini.",
-    "Make a list of what mail.ini sets, as in list.md.",
-  ])("the model is never told to change a file: %s", async (asked) => {
-    const { result, sentBack } = await attempt(asked, ["It sets up a relay."], { given: SETTINGS });
-    expect([result.text, sentBack]).toEqual(["It sets up a relay.", []]);
-  });
-
-  test.each(["Edit its second line.", "With edit_file or write_file."])(
-    "a question about a change is answered at once: %s",
-    async (answer) => {
-      const asked = "How would I change the retries in mail.ini?";
-      expect((await attempt(asked, [answer], { given: SETTINGS })).sentBack).toEqual([]);
-    },
-  );
-
-  test("a claim of a change that was not ordered is taken back, and not made good", async () => {
-    const script = ["It is the relay. I saved that in mail.ini.", "It is the relay."];
-    const { result, sentBack } = await attempt("Which host is in mail.ini?", script, { given: SETTINGS });
-    expect(sentBack).toEqual([expect.stringContaining("without saying that a file was changed")]);
-    expect(result.text).toBe("It is the relay.");
-  });
-
-  test("a write that would drop the rest of a file is turned into an edit", async () => {
-    const write = calls(call("write_file", { file_path: "/conf/mail.ini", content: "secure = yes" }));
-    const script = [write, edit("secure = no", "secure = yes"), "Done."];
-    const { ran } = await attempt("Turn secure on in mail.ini.", script, { given: SETTINGS });
-    expect(ran).toEqual(["read_file", "edit_file"]);
-  });
-
-  test("a table is added up by code, with the condition that the task names", async () => {
-    const code = (test) => calls(call("run_code", { code: SUM(test) }));
-    const script = [
-      "30 tons.",
-      code("true"),
-      code("row.ship === 'ferry'"),
-      (request) => resultsIn(request).at(-1).text,
-    ];
-    const options = { given: TRIPS, tools: [codeTool()] };
-    const { result, sentBack } = await attempt(
-      "What total did the ferry carry? See trips.csv.",
-      script,
-      options,
-    );
-    expect(sentBack).toEqual([
-      expect.stringContaining("Use run_code to calculate"),
-      expect.stringContaining("row['ship'] === 'ferry'"),
-    ]);
-    expect(result.text).toBe("42");
-  });
-
-  test("a number that nobody has mentioned is not paid", async () => {
-    const pay = vi.fn(() => "Paid.");
-    const tools = [simple("pay", pay), simple("price", () => 17)];
-    const pick = JSON.stringify({ why: "It is needed.", call: { name: "price", arguments: {} } });
-    const script = [calls(call("pay", { amount: 100 })), pick, calls(call("pay", { amount: 17 })), "Paid."];
-    await attempt("Pay for the rope.", script, { tools });
-    expect(pay.mock.calls.map(([input]) => input)).toEqual([{ amount: 17 }]);
-  });
-
-  test("a payment that was held back is not spoken of as made", async () => {
-    const pay = vi.fn(() => "Paid.");
-    const tools = [simple("pay", pay), simple("price", () => 17)];
-    const script = [
-      calls(call("pay", { amount: 100 })),
-      calls(call("price")),
-      "I have paid 17.",
-      calls(call("pay", { amount: 17 })),
-      "I have paid 17.",
-    ];
-    const { sentBack } = await attempt("Pay for the rope.", script, { tools, parts: { constrained: false } });
-    expect(sentBack.at(-1)).toContain("Use pay now");
-    expect(pay.mock.calls.map(([input]) => input)).toEqual([{ amount: 17 }]);
-  });
-
-  test("the rows are grouped when the task asks which value has most", async () => {
-    const grouped = `const sums = {};
-      for (const row of parseCsv(await files.read("/trips.csv"))) sums[row.ship] = (sums[row.ship] ?? 0) + +row.tons;
-      return sums;`;
-    const script = [
-      calls(call("run_code", { code: SUM("true") })),
-      calls(call("run_code", { code: grouped })),
-      (request) => resultsIn(request).at(-1).text,
-    ];
-    const options = { given: TRIPS, tools: [codeTool()] };
-    const { result, sentBack } = await attempt("Which ship carried most? See trips.csv.", script, options);
-    expect(sentBack).toEqual([expect.stringContaining("add up the rows by ship")]);
-    expect(JSON.parse(result.text)).toEqual({ ferry: 42, tug: 7 });
-  });
-
-  test("a file that is said to be saved, and is not there, is taken out of the answer", async () => {
-    const { result } = await attempt("Hello", ["Hi. I saved that in hi.txt.", "Hi."]);
-    expect(result.text).toBe("Hi.");
-  });
-
-  describe("a chain of look-ups", () => {
-    const lookUp = (name, description, key, record) =>
-      simple(name, () => record, {
-        description,
-        input: { type: "object", properties: { [key]: { type: "string" } }, required: [key] },
-      });
-    const tools = [
-      lookUp("get_ship", "Look up a ship's port id and tons.", "ship_id", { port_id: "P3", tons: 90 }),
-      lookUp("get_port", "Look up a port's country.", "port_id", { country: "Chile" }),
-    ];
-    const first = calls(call("get_ship", { ship_id: "S1" }));
-
-    test("goes on while the next tool has what is asked for", async () => {
-      const script = [first, "P3.", calls(call("get_port", { port_id: "P3" })), "Chile."];
-      const { result, sentBack } = await attempt("Which country is ship S1 from?", script, { tools });
-      expect(sentBack).toEqual([expect.stringContaining('Use get_port with the port_id "P3".')]);
-      expect(result.text).toBe("Chile.");
-    });
-
-    test("ends when it has been found", async () => {
-      expect((await attempt("How many tons is ship S1?", [first, "90."], { tools })).sentBack).toEqual([]);
-    });
-  });
-
-  test.each([
-    ["Add the line port = 25 to mail.ini.", "host = relay\nport = 25\n  retries = 2\nsecure = no\n"],
-    ["Add port = 25 at the end of mail.ini.", "host = relay\n  retries = 2\nsecure = no\nport = 25\n"],
-    ["Add port = 25 to mail.ini in place of the host.", "port = 25\n  retries = 2\nsecure = no\n"],
-  ])("a line is written over another only when the task says so: %s", async (asked, saved) => {
-    const { thread } = await attempt(asked, [edit("host = relay", "port = 25"), "Done."], {
-      given: SETTINGS,
-    });
-    expect(await thread.files.read("/conf/mail.ini")).toBe(saved);
-  });
-
-  test("an answer that copies an example's file is not given", async () => {
-    const { result } = await attempt("Hello", ["It is in /example/top.txt.", "Hi."]);
-    expect(result.text).toBe("Hi.");
-  });
-
-  test.each([
-    ["Write hi to hi.txt.", "/hi.txt"],
-    ["Write hi to /example/hi.txt.", "/example/hi.txt"],
-  ])("nothing is saved among the examples unless the task says so: %s", async (asked, path) => {
-    const write = (file_path) => calls(call("write_file", { file_path, content: "hi" }));
-    const { of } = await attempt(asked, [write("/example/hi.txt"), write(path), "Done."]);
-    expect(new Set(of("tool_start").map(({ input }) => input.file_path))).toEqual(new Set([path]));
-  });
-
-  test("the model is sent back three times at most", async () => {
-    const fail = simple("fail", () => Promise.reject(new Error("Down.")));
-    let count = 0;
-    const script = () => (count++ % 2 ? "It failed." : calls(call("fail", { try: `${count}` })));
-    const { result, sentBack } = await attempt("Go.", script, {
-      tools: [fail],
-      parts: { constrained: false },
-    });
-    expect([result.text, sentBack.length]).toEqual(["It failed.", 3]);
-  });
-
-  test("a refusal stands", async () => {
-    const { model } = await attempt("Write hi to hi.txt.", [{ text: "I cannot.", stop: "refusal" }]);
-    expect(model.requests).toHaveLength(1);
-  });
-
-  test("a file on a mount counts as saved, and a read-only one ends the task", async () => {
-    const write = calls(call("write_file", { file_path: "/m/hi.txt", content: "hi" }));
-    const saved = await attempt("Write hi to /m/hi.txt.", [write, "Done."], {
-      mounts: { "/m": storeFiles(memoryStore(), "m") },
-    });
-    expect(saved.sentBack).toEqual([]);
-    let count = 0;
-    const mounts = { "/m": readOnly(storeFiles(memoryStore(), "m")) };
-    const refused = await attempt("Write hi to /m/hi.txt.", () => (count++ ? "It is read-only." : write), {
-      mounts,
-    });
-    expect(refused.result).toMatchObject({ status: "done", text: "It is read-only." });
-  });
-});
-
-describe("constrained questions", () => {
-  test("after a missed edit, the model picks one of the file's lines", async () => {
-    const pick = JSON.stringify({ line: "  retries = 2", new_line: "retries = 5" });
-    const script = [edit("retries=3", "retries=5"), pick, "Done."];
-    const { thread, model, of } = await attempt("Set retries to 5 in mail.ini.", script, { given: SETTINGS });
-    expect(model.requests[1].output.properties.line.enum).toEqual(["  retries = 2"]);
-    expect(await thread.files.read("/conf/mail.ini")).toBe("host = relay\n  retries = 5\nsecure = no\n");
-    expect(of("text").map(({ text }) => text)).toEqual(["Done."]);
-  });
-
-  test("a line that is added at the end goes after the last one", async () => {
-    const pick = ({ output }) =>
-      JSON.stringify({ line: output.properties.line.enum[0], new_line: "port = 25" });
-    const script = [edit("port = 25", "port = 25"), pick, "Done."];
-    const { thread } = await attempt("Add port = 25 at the end of mail.ini.", script, { given: SETTINGS });
-    expect(await thread.files.read("/conf/mail.ini")).toBe(`${SETTINGS["/conf/mail.ini"]}port = 25\n`);
-  });
-
-  test("a tool that has failed twice cannot be picked", async () => {
-    const fail = simple("fail", () => Promise.reject(new Error("Down.")));
-    const pick = (name) => JSON.stringify({ call: { name, arguments: {} } });
-    const script = [
-      calls(call("fail")),
-      "It failed.",
-      pick("fail"),
-      "It failed.",
-      pick("none"),
-      "It is down.",
-    ];
-    const { model } = await attempt("Go.", script, { tools: [fail] });
-    const offers = model.requests.flatMap(({ output }) =>
-      output ? JSON.stringify(output).includes('"fail"') : [],
-    );
-    expect(offers).toEqual([true, false]);
-  });
-
-  const pay = () => ({ tools: [simple("pay", () => "Paid.")], interruptOn: { pay: true } });
-
-  test("a call that the model picks still needs approval", async () => {
-    const pick = JSON.stringify({ why: "Asked.", call: { name: "pay", arguments: {} } });
-    const { result } = await attempt("Pay.", ["I will do so.", pick], pay());
-    expect(result.pending).toMatchObject([{ name: "pay" }]);
-  });
-
-  test.each(['{"call":{"name":"none"}}', '{"call":{"name":"rob"}}', '{"call":null}', "{", "No JSON."])(
-    "the reply %s runs nothing, and the model then answers",
-    async (pick) => {
-      const { result, ran } = await attempt("Pay.", ["I cannot do so.", pick, "I cannot do so."], pay());
-      expect([result.text, ran]).toEqual(["I cannot do so.", []]);
-    },
-  );
 });

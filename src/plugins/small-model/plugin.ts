@@ -1,75 +1,57 @@
-// What a model of a few billion parameters needs to finish its work, and a large one does not.
-// The plugin keeps no state: each hook works out from the history where the task stands.
+// What a model of a few billion parameters needs to finish its work, and a large one does not. In place of the usual
+// request it is asked short questions under a schema, and each answer is turned into an ordinary reply.
 
 import {
   checkOptions,
-  type Delta,
   demand,
-  type Message,
   type ModelCall,
   type ModelRequest,
-  type Part,
   type Plugin,
   type Reply,
-  SeleError,
-  type ToolCall,
-  type ToolSpec,
   textOf,
 } from "../../kernel/index.ts";
-import { asAddition } from "./added-line.ts";
-import { withExamples } from "./examples.ts";
-import { fewerTools } from "./fewer-tools.ts";
-import { searchBefore, withFound } from "./find-first.ts";
-import { afterError, againstAnswer, againstCall, mustStop } from "./objections.ts";
-import { pickCall } from "./pick-call.ts";
-import { pickLine } from "./pick-line.ts";
-import { withPlainReads } from "./plain-reads.ts";
-import { forPlanner, forSolver, plannerOf, tidyPlan } from "./plans.ts";
-import type { Question } from "./question.ts";
-import { readsBefore, readsForAnswer, readsForCall } from "./read-first.ts";
-import { MARK, objectionsIn, type Work, workOf } from "./work.ts";
+import { doneFor } from "./log.ts";
+import { filesNamed, findFirst, readFirst, toolsFound } from "./look-first.ts";
+import { boundPlan, planSchema, plansCalls } from "./plans.ts";
+import { asRequest, jsonIn, type Question } from "./question.ts";
+import { showAnswer } from "./show-answer.ts";
+import { type Learnt, stepQuestion, takesSteps } from "./step.ts";
+import { fewerTools } from "./tools.ts";
+import { allows, bound, CHANGES_FILES, wishQuestion } from "./wish.ts";
 
 /** Each part is on unless it is set to `false`. */
 export interface SmallModelOptions {
   /** Leaves the rarer built-in tools and options out of the request. */
   fewerTools?: boolean;
-  /** Starts each request with worked examples of the file tools and the code tool. */
-  examples?: boolean;
   /** Reads the files that a task is about, before the model can guess what they hold. */
   readFirst?: boolean;
   /** Beside `toolSearch`, searches for the task's tools, and offers those that are found. */
   findFirst?: boolean;
-  /** Of a reply's calls, runs only those to the same tool as the first. */
-  oneTool?: boolean;
-  /** Has the model go on after a failed call. */
-  afterError?: boolean;
-  /** Holds answers and calls against what was really done, and sends the model back if they do not agree. */
-  checks?: boolean;
-  /** Where the model is stuck, asks for the next call under a schema that allows nothing else. */
+  /** Asks for each step under a schema that allows one call or the answer. */
   constrained?: boolean;
-  /** Shows the planners of `planExecute` and `rewoo` worked examples, and keeps their answers short. */
+  /** Holds each step of a `rewoo` plan to its tool's arguments. */
   plans?: boolean;
 }
 
 type Parts = Required<SmallModelOptions>;
 
-const ALL: Parts = {
-  fewerTools: true,
-  examples: true,
-  readFirst: true,
-  findFirst: true,
-  oneTool: true,
-  afterError: true,
-  checks: true,
-  constrained: true,
-  plans: true,
-};
+const ALL: Parts = { fewerTools: true, readFirst: true, findFirst: true, constrained: true, plans: true };
 
-/** How often the model is sent back in one task. After that its replies stand. */
-const MAX_OBJECTIONS = 3;
+/** With none of these tools, the work needs no question before it. */
+const PREPARED = [...CHANGES_FILES, "read_file", "find_tools"];
+
+interface Task extends Learnt {
+  run: object;
+  /** The user's words, to which guidance may add. */
+  said: string;
+  /** A question got no usable answer, so no more are asked. */
+  usual?: boolean;
+  /** The question of the latest request, if it was one. */
+  question?: Question;
+}
 
 /**
- * Helps a small model to use its tools, and to finish what it was asked to do.
+ * Helps a small model to use its tools, and keeps it from changing files when the request asks for no change.
  *
  * @example
  * createAgent({ model, tools: [codeTool()], plugins: [smallModel()] });
@@ -81,122 +63,81 @@ export function smallModel(options: SmallModelOptions = {}): Plugin {
     demand(typeof value === "boolean", `smallModel's ${part} must be true or false.`);
     on[part as keyof Parts] = value;
   }
-  const plans = (call: ModelCall) => on.plans && plannerOf(call);
+
+  const tasks = new WeakMap<object, Task>();
+  function taskOf(call: ModelCall): Task {
+    const { history, run } = call;
+    const said = call.said.join("\n");
+    const known = tasks.get(history);
+    const task = known?.run === run && known.said === said ? known : { run, said };
+    tasks.set(history, task);
+    return task;
+  }
+
   return {
     name: "smallModel",
     request(request, call) {
-      if (call.tools.length) return fitRequest(request, call, on);
-      return on.plans ? (forPlanner(request, call) ?? forSolver(request)) : undefined;
+      const task = taskOf(call);
+      const usual = { ...request, tools: toolsFor(request, call, task, on) };
+      // Another plugin is trying the call again in another form, so the question has failed.
+      if (call.changes.length) task.usual = true;
+      if (on.plans && plansCalls(call) && !task.usual) usual.output = planSchema(call);
+      task.question = task.usual ? undefined : questionFor(usual, call, task, on);
+      return task.question ? asRequest(task.question, request) : usual;
     },
-    stream(show, call) {
-      if (call.tools.length) return shown(show, workOf(call), on);
-      return plans(call) ? () => {} : show;
+    stream: (show, call) => (tasks.get(call.history)?.question ? showAnswer(show) : show),
+    reply: (reply, call) => replyFor(reply, call, tasks.get(call.history) as Task),
+    recover(error, call) {
+      const task = tasks.get(call.history);
+      // The server may have no constrained output, or none for this schema.
+      if (!task || task.usual || !(task.question || plansCalls(call)) || !error.rejected) return undefined;
+      task.usual = true;
+      return call.attempt([]);
     },
-    reply(reply, call) {
-      if (call.tools.length) return review(reply, call, on);
-      return plans(call) ? tidyPlan(reply, call) : undefined;
-    },
-    recover: (error) => (error instanceof LookFirst ? error.reply : undefined),
   };
 }
 
-/** Stops a request before it is sent, so that `recover` can give these calls as the reply. */
-class LookFirst extends SeleError {
-  readonly reply: Reply;
-
-  constructor(calls: ToolCall[]) {
-    super("model_error", "The model is not asked until the task's files and tools have been looked up.");
-    this.reply = { content: calls, stop: "end", usage: { inputTokens: 0, outputTokens: 0 } };
-  }
+function toolsFor(
+  { tools }: ModelRequest,
+  call: ModelCall,
+  { wish }: Task,
+  on: Parts,
+): ModelRequest["tools"] {
+  const kept = (on.fewerTools ? fewerTools(tools) : tools).filter(({ name }) => allows(wish, name));
+  const found = on.findFirst && kept.length ? toolsFound(doneFor(call)) : [];
+  return found.length ? [...kept.filter(({ name }) => name !== "call_tool"), ...found] : kept;
 }
 
-function fitTools(tools: readonly ToolSpec[], work: Work, on: Parts): readonly ToolSpec[] {
-  const kept = on.fewerTools ? fewerTools(tools) : tools;
-  return on.findFirst ? withFound(kept, work) : kept;
-}
-
-/** The question that takes the place of the usual request, if one is due. */
-function questionFor(work: Work, on: Parts): Question | undefined {
-  return on.constrained ? (pickLine(work) ?? pickCall(work, fitTools(work.offered, work, on))) : undefined;
-}
-
-function fitRequest(request: ModelRequest, call: ModelCall, on: Parts): ModelRequest {
-  const work = workOf(call);
-  if (!work.deeds.length && !work.objections.length) {
-    const looks = [...(on.readFirst ? readsBefore(work) : []), ...(on.findFirst ? searchBefore(work) : [])];
-    if (looks.length) throw new LookFirst(looks);
-  }
-  const question = questionFor(work, on);
-  if (question) return { ...request, ...question.request };
-
-  let { system, messages } = on.examples ? withExamples(request, call.preface) : request;
-  if (on.readFirst) messages = withPlainReads(messages, work.tools.includes("run_code"));
-  return { ...request, system, tools: fitTools(request.tools, work, on), messages };
-}
-
-/** Listeners see neither the reply to a question nor the calls that will not run. */
-function shown(show: (delta: Delta) => void, work: Work, on: Parts): (delta: Delta) => void {
-  if (questionFor(work, on)) return () => {};
-  let tool: string | undefined;
-  return (delta) => {
-    if (delta.type === "reset") tool = undefined;
-    if (delta.type === "tool-input") tool ??= delta.name;
-    if (delta.type !== "tool-input" || !on.oneTool || delta.name === tool) show(delta);
-  };
-}
-
-async function review(given: Reply, call: ModelCall, on: Parts): Promise<Reply> {
-  if (given.stop === "refusal" || given.stop === "continue") return given;
-  const work = workOf(call);
-  let reply = given;
-
-  const question = !firstCall(reply) && questionFor(work, on);
-  if (question) {
-    const chosen = question.callIn(textOf(reply.content));
-    if (!chosen) return sendBack(reply, call, "Answer with what you know.");
-    reply = { ...reply, content: [chosen], stop: "end" };
-  }
-
-  const first = firstCall(reply);
-  if (on.readFirst && !mustStop(work)) {
-    const reads = first ? readsForCall(work, first) : await readsForAnswer(work);
-    if (reads.length) return { ...reply, content: reads, stop: "end" };
-  }
-
-  const objection = first
-    ? on.checks && (await againstCall(work, first))
-    : (on.afterError && afterError(work)) || (on.checks && againstAnswer(work, textOf(reply.content)));
-  if (objection && mayObject(work, objection)) return sendBack(reply, call, objection);
-
-  const content = reply.content.flatMap((part): Part | [] => {
-    if (part.type !== "tool-call") return part;
-    // A call to another tool was written without the first one's result, so its arguments are often made up.
-    if (on.oneTool && part.name !== first?.name) return [];
-    return on.checks ? asAddition(work, part) : part;
+function questionFor(request: ModelRequest, call: ModelCall, task: Task, on: Parts): Question | undefined {
+  const tools = plansCalls(call) ? call.scopeTools : call.tools;
+  if (task.wish || !tools.some(({ name }) => PREPARED.includes(name)))
+    return on.constrained && takesSteps(request) ? stepQuestion(request, call, task) : undefined;
+  const named = filesNamed(call);
+  return wishQuestion(call, on.readFirst && !named.length, (wish, picked) => {
+    task.wish = wish;
+    if (doneFor(call).length) return [];
+    return [
+      ...(on.readFirst ? readFirst(call, wish, [...named, ...picked]) : []),
+      ...(on.findFirst ? findFirst(call) : []),
+    ];
   });
-  return { ...reply, content };
 }
 
-const firstCall = ({ content }: Reply) => content.find((part) => part.type === "tool-call");
-
-/** A model that has just heard an objection, and replies in the same way, may well be right. */
-function mayObject(work: Work, objection: string): boolean {
-  const isRepeat = objectionsIn(work.messages.at(-1)).includes(objection);
-  return !isRepeat && work.objections.length < MAX_OBJECTIONS && !mustStop(work);
-}
-
-/** Stores the reply empty, so that it is counted but nobody reads it, and has the model asked again. */
-function sendBack(reply: Reply, call: ModelCall, objection: string): Reply {
-  const { messages } = call.history;
-  const last = messages.at(-1);
-  if (last?.role !== "user") return reply;
-  const told: Message = {
-    role: "user",
-    content: [...last.content, { type: "text", text: MARK + objection }],
-  };
-  call.emit(
-    { type: "revision", changes: [[messages.length - 1, told]] },
-    { type: "warning", code: "sent_back", message: `The model was sent back: ${objection}` },
-  );
-  return { ...reply, content: [], stop: "continue" };
+function replyFor(reply: Reply, call: ModelCall, task: Task): Reply {
+  if (reply.stop === "refusal") return reply;
+  const { question, wish } = task;
+  let { content, stop } = reply;
+  if (!question && wish && plansCalls(call)) content = boundPlan(reply, wish, call);
+  // A call stands even in reply to a question. It shows that the server does not hold the model to a schema.
+  if (content.some(({ type }) => type === "tool-call")) task.usual = true;
+  else if (question) {
+    const meant = question.read(jsonIn(textOf(content)));
+    task.usual = !meant;
+    content = meant ?? [];
+    // An empty reply is counted but never read, and the model is asked again.
+    stop = content.length ? "end" : "continue";
+  }
+  const done = doneFor(call);
+  content = content.map((part) => (part.type === "tool-call" ? bound(part, task.wish, done, call) : part));
+  return { ...reply, content, stop };
 }

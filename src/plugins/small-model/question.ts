@@ -1,37 +1,45 @@
-// A short request without tools, whose reply a server can hold to a schema, and which stands for a tool call.
+// A request without tools, whose reply a server can hold to a schema.
 
-import type { JsonSchema, ModelRequest, ToolCall, ToolSpec } from "../../kernel/index.ts";
-import { said } from "./work.ts";
+import { type JsonSchema, type ModelRequest, type Part, parseExactJson } from "../../kernel/index.ts";
+
+export type Json = Record<string, unknown>;
 
 export interface Question {
-  request: Pick<ModelRequest, "system" | "messages" | "tools" | "output">;
-  /** The call that a reply stands for, if there is one. */
-  callIn(reply: string): ToolCall | undefined;
+  system: string;
+  content: Part[];
+  output: JsonSchema;
+  /**
+   * The reply that an answer stands for. An empty one leads to the next question, and `undefined` means that the
+   * answer is of no use. A server may ignore the schema, so `answer` can be any object.
+   */
+  read(answer: Json): Part[] | undefined;
 }
 
-export const askFor = (system: string[], lines: string[], output: JsonSchema): Question["request"] => ({
-  system: system.join("\n"),
-  messages: [said("user", lines.join("\n"))],
+export const asRequest = ({ system, content, output }: Question, usual: ModelRequest): ModelRequest => ({
+  ...usual,
+  system,
+  messages: [{ role: "user", content }],
   tools: [],
   output,
 });
 
-/** A tool's name, its arguments, and the first sentence of its description. */
-export const inOneLine = ({ name, description, input }: ToolSpec): string =>
-  `- ${name}(${Object.keys(input.properties ?? {}).join(", ")}): ${description.split(/(?<=\.)\s/, 1)}`;
-
-export const objectOf = (properties: Record<string, unknown>): JsonSchema => ({
+export const objectOf = (properties: Json): JsonSchema => ({
   type: "object",
   properties,
   required: Object.keys(properties),
   additionalProperties: false,
 });
 
-/** The object in a reply, or an empty one. A server may ignore the schema, so the reply can be anything. */
-export function jsonIn(reply: string): Record<string, unknown> {
+/** The object in a reply, or an empty one. */
+export function jsonIn(reply: string): Json {
   try {
-    return JSON.parse(reply.slice(reply.indexOf("{"), reply.lastIndexOf("}") + 1));
+    return parseExactJson(reply.slice(reply.indexOf("{"), reply.lastIndexOf("}") + 1)) as Json;
   } catch {
     return {};
   }
 }
+
+export const text = (...lines: (string | false | undefined)[]): Part => ({
+  type: "text",
+  text: lines.filter(Boolean).join("\n"),
+});

@@ -1,5 +1,6 @@
 // Reading an export, as an object or from a file, and refusing one that is damaged, too large or from a newer format.
 
+import { legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 import { messageOf, SeleError } from "../kernel/base/errors.ts";
 import { hasItsFields } from "../kernel/contracts/event-fields.ts";
 import { joinParts } from "../kernel/contracts/export-parts.ts";
@@ -8,8 +9,8 @@ import { History } from "../kernel/fold/history.ts";
 import type { Recorded } from "../kernel/fold/recorded.ts";
 import { checkFormat } from "../kernel/journal/format.ts";
 
-/** What `thread.export()` gave: as it is, as JSON text, or as a file of that. */
-export type ExportSource = ThreadExport | string | Blob;
+/** What `thread.export()` gave: as it is, as JSON text, or as a file or the bytes of that. */
+export type ExportSource = ThreadExport | string | Blob | Uint8Array;
 
 /** In characters, or in bytes for a file. It is what a handler lets a client import. */
 const MAX_SIZE = 100 * 2 ** 20;
@@ -40,8 +41,11 @@ export async function readExport(source: ExportSource): Promise<ThreadExport> {
 /** The export, with only its outer shape checked. */
 export async function openExport(source: ExportSource): Promise<ThreadExport> {
   if (source instanceof Blob) checkSize(source.size);
-  const text = source instanceof Blob ? await source.text() : source;
-  return typeof text === "string" ? parse(text) : checkShape(text);
+  const given = source instanceof Blob ? new Uint8Array(await source.arrayBuffer()) : source;
+  if (!(given instanceof Uint8Array)) return typeof given === "string" ? parse(given) : checkShape(given);
+  checkSize(given.length);
+  // It obeys a byte order mark. Windows PowerShell saves a download as UTF-16.
+  return parse(legacyHookDecode(given, "utf-8"));
 }
 
 /** Checks the events, and gives copies as a thread's state has them. `visit` sees the history after each. */

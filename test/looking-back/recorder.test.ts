@@ -172,13 +172,14 @@ describe("an export that cannot be used", async () => {
     await expect(requestAt(lacking, reply)).rejects.toThrow(`request of event ${reply} is missing`);
   });
 
-  test("a file with a byte order mark and CRLF, or in parts, is read like a clean one", async () => {
+  test("a file with a byte order mark and CRLF, in UTF-16 or in parts, is read like a clean one", async () => {
     const saved = `\uFEFF${text.replaceAll("\n", "\r\n")}\r\n`;
     const [first, ...rest] = good.events;
     const parts = [{ ...good, events: [first], files: {} }, { ...good, events: rest }, { end: true }];
     for (const source of [
       saved,
       new Blob([saved]),
+      Buffer.from(saved, "utf16le"),
       parts.map((part) => `${JSON.stringify(part)}\n`).join(""),
     ])
       expect(await readExport(source)).toEqual(good);

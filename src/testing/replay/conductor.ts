@@ -72,7 +72,7 @@ export class Conductor {
   now(): number {
     const cue = this.#cues[this.#position];
     if (cue && !cue.give && this.#isInOrder)
-      this.#approach(cue.event.time - (cue.event.type === "reply" ? cue.event.duration : 0));
+      this.#approach(cue.event.time - (cue.event.type === "reply" ? cue.event.duration || 0 : 0));
     return this.#now;
   }
 

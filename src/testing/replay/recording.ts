@@ -47,7 +47,7 @@ export const isStopped = (event: Recorded): boolean =>
   (event.type === "job_end" && event.outcome === "cancelled");
 
 export const isLimitStop = (event: Recorded): event is Recorded<"run_end"> =>
-  event.type === "run_end" && Boolean(event.reason?.startsWith("max_"));
+  event.type === "run_end" && String(event.reason).startsWith("max_");
 
 /** Whether an event is a plugin's change to a conversation. */
 export const isChange = ({ type }: Recorded): boolean => type === "compaction" || type === "revision";

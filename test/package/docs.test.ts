@@ -26,19 +26,37 @@ test("every TypeScript sample type-checks", () => {
     noUnusedParameters: false,
     erasableSyntaxOnly: false,
   };
-  const config = { extends: join(root, "tsconfig.json"), compilerOptions, include: files };
+  const config = {
+    extends: join(root, "tsconfig.json"),
+    compilerOptions,
+    include: [...files, join(root, "test/package/given.d.ts")],
+  };
   writeFile(join(dir, "tsconfig.json"), JSON.stringify(config));
   expect(files.length).toBeGreaterThan(20);
   expect(tsc(["-p", dir])).toBe("");
 });
 
-test("every link leads somewhere", () => {
-  const broken = pages.flatMap((page) =>
-    Array.from(read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g), ([, target]) =>
-      join(dirname(page), target),
-    ),
+const anchorsIn = (page) =>
+  Array.from(read(page).matchAll(/^#+ (.*)/gm), ([, heading]) =>
+    heading
+      .toLowerCase()
+      .replaceAll(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
   );
-  expect(broken.filter((path) => !existsSync(join(root, path)))).toEqual([]);
+
+test("every link leads somewhere, and to a heading if it names one", () => {
+  const broken = [...pages, "CHANGELOG.md", "test/README.md", "demo/worker/README.md"].flatMap((page) =>
+    Array.from(read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)).flatMap(([link, path, anchor]) => {
+      const target = path ? join(dirname(page), path) : page;
+      const isThere = existsSync(join(root, target)) && (!anchor || anchorsIn(target).includes(anchor));
+      return isThere ? [] : `${page}: ${link}`;
+    }),
+  );
+  expect(broken).toEqual([]);
+});
+
+test("the README links to every page", () => {
+  expect(pages.slice(1).filter((page) => !read("README.md").includes(`](${page})`))).toEqual([]);
 });
 
 test.each([

@@ -19,7 +19,11 @@ const eventually = (read) => expect.poll(read, { timeout: 20_000 });
 const front = (name) => readFileSync(join(import.meta.dirname, "fronts", name), "utf8");
 
 const recipe = filesIn("recipes/copilot");
-const PLACES = { "in the tab": recipe.slice(0, -3), "on the Worker": recipe };
+const onTheWorker = ["src/agent.ts", "worker.ts", "wrangler.jsonc"].map((path) => [
+  path,
+  readFileSync(join(import.meta.dirname, "on-the-worker", path), "utf8"),
+]);
+const PLACES = { "in the tab": recipe, "on the Worker": [...recipe, ...onTheWorker] };
 const main = (app) => `import { StrictMode } from "react";
   import { createRoot } from "react-dom/client";
   import App from "./${app}.tsx";

@@ -110,7 +110,7 @@ export const ENGINES = Object.keys(LAUNCHERS).map((name) => ({
   name,
   missing: !found[name] && process.env.CI !== "true",
 }));
-for (const { name, missing } of ENGINES) if (missing) console.warn(`Skipping ${name}: see docs/browsers.md.`);
+for (const { name, missing } of ENGINES) if (missing) console.warn(`Skipping ${name}: see test/README.md.`);
 
 async function asOneFile(entry: URL): Promise<RequestListener> {
   const script = (await bundle(entry, false)).get("/entry.js");

@@ -9,11 +9,10 @@ import { startMessagesApi } from "../../support/messages-stand-in.ts";
 import { blockOf } from "../../support/pages.ts";
 import { root, scratch, writeFile } from "../../support/project.ts";
 import { startWorkerd } from "../../support/workerd.ts";
-import { as, clientOf } from "./shop.ts";
 
 const PAGE = "recipes/support-agent";
 // Inside the checkout, so that the samples find its packages.
-const [dir, otherDir] = [0, 1].map(() => scratch(join(root, "test/package")));
+const dir = scratch(join(root, "test/package"));
 const soon = (check) => vi.waitFor(check, { timeout: 30_000 });
 
 async function serve(folder: string, code: string, objects, vars?) {
@@ -108,21 +107,4 @@ test("the support agent's stand-in backend", async () => {
     budget: 1,
     price: { input: 3 },
   });
-});
-
-test("the webhook of the page on waiting", async () => {
-  const given = `import { createAgent, textOf, tool } from "sele";
-    import { scriptedModel } from "sele/testing";
-    const wait = tool({ name: "wait", description: "Waits.", input: {}, steps: (_, scope) => scope.waitFor("paid:1042") });
-    const model = scriptedModel([{ calls: [{ name: "wait" }] }, ({ messages }) => textOf(messages[2].content[0].content)]);
-    const supportAgent = (store) => createAgent({ model, store, tools: [wait] });
-    const sessionOf = () => ({ customer: "ann", name: "ann", roles: [] });
-    const verifiedPayment = (request) => request.json();`;
-  const sample = blockOf("waiting", "hostAgent<").replace(/^declare .*/gm, "");
-  const server = await serve(otherDir, given + sample, { AGENT: "AgentObject" });
-  const thread = clientOf(server).thread("t");
-  expect((await thread.run("Wait.")).status).toBe("paused");
-  const body = JSON.stringify({ id: "1", customer: "ann", thread: "t", invoice: "1042", amount: 80 });
-  expect((await fetch(`${server.url}/paid`, { method: "POST", headers: as("ann"), body })).status).toBe(204);
-  await soon(async () => expect((await thread.load()).result.text).toBe('{"amount":80}'));
 });

@@ -131,7 +131,12 @@ async function reopen(
     if (run.status === "ended" && !(limits && known?.reason?.startsWith("max_"))) return decided;
 
     checkStrategy(run.start, setup.strategy.name);
-    const news = [...decided, ...(run.status === "running" ? [] : waitEnds(history, setup.now(), run))];
+    // A page's answer that comes after its lease must not expire in the same commit.
+    const asking = new Map(run.asking);
+    for (const entry of decided) if (entry.type === "decision") asking.delete(entry.decision.id);
+    const ends =
+      run.status === "running" ? [] : waitEnds(history, setup.now(), { waiting: run.waiting, asking });
+    const news = [...decided, ...ends];
     if (run.status === "paused" && !news.length && !run.ready && !run.dormant && !limits) return [];
     known = undefined;
     return [...news, { type: "run_resume", limits }];

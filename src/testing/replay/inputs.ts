@@ -85,7 +85,8 @@ export function inputOf(event: Recorded, recording: Recording): ThreadInput | un
       if (commit().some(({ type }) => type === "rewind" || type === "signal")) return undefined;
       return input(({ thread, matcher }) => thread.cancel(matcher.ownId(event.id) ?? event.id));
     case "claim": {
-      const options = { by: event.by, lease: Math.max(0, (event.until ?? Infinity) - event.time) };
+      // It must not run out before the record says so.
+      const options = { by: event.by, lease: Math.max(1, (event.until ?? Infinity) - event.time) };
       return input(({ thread, matcher }) => thread.claim(matcher.ownId(event.id) ?? "", options));
     }
     case "update":

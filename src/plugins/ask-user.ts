@@ -18,4 +18,5 @@ export const askUser: Tool<{ question: string; options?: string[] }> = {
     properties: { question: { type: "string" }, options: { type: "array", items: { type: "string" } } },
     required: ["question"],
   },
+  readOnly: true,
 };

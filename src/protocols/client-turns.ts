@@ -79,9 +79,9 @@ function isFree({ status, pending, waits }: ThreadState): boolean {
   return status === "idle" || status === "done" || status === "stopped";
 }
 
-/** Whether a message in the inbox is about to start a run. */
+/** Whether a message in the inbox is about to start a run. Those that a copy holds asleep are not. */
 const hasMail = (state: ThreadState): boolean =>
-  isFree(state) && state.inbox.some(({ at = 0 }) => at <= Date.now());
+  !state.asleep && isFree(state) && state.inbox.some(({ at = 0 }) => at <= Date.now());
 
 /** Waits until no run is under way or about to start, or until `signal` fires. Jobs are not waited for. */
 export const untilQuiet = (thread: Thread, signal?: AbortSignal): Promise<ThreadState> =>

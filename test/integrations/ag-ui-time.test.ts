@@ -42,7 +42,8 @@ function serve({ tools = [], model = scriptedModel(script), ...options } = {}) {
   const make = (frontend) => createAgent({ model, store, tools: [...own, ...frontend], ...options });
   const callers = { ann: "ann", boss: { owner: "ann", actor: "boss", roles: ["staff"] } };
   const handler = agUiHandler(make, { authorize: ({ headers }) => callers[headers.get("authorization")] });
-  const thread = make([]).thread("t", { owner: "ann" });
+  const server = make([]);
+  const thread = server.thread("t", { owner: "ann" });
   onTestFinished(thread.subscribe(() => {}));
 
   const site = listen(handler);
@@ -80,7 +81,7 @@ function serve({ tools = [], model = scriptedModel(script), ...options } = {}) {
   }
   const until = (check) => vi.waitFor(async () => expect(check(await thread.load())).toBeTruthy(), 10_000);
   const answered = (text) => until(({ status, result }) => status === "done" && result.text === text);
-  return { ...client(), client, thread, paid, model, until, answered };
+  return { ...client(), client, thread, paid, model, until, answered, server };
 }
 
 const approve = ({ id }) => ({ interruptId: id, status: "resolved", payload: { approved: true } });
@@ -425,4 +426,17 @@ test("a run that went on past a limit shows one result for each call", async () 
   await thread.resume([], { limits: { maxSteps: 5 } });
   await run();
   expect(agent.messages.filter(({ role }) => role === "tool")).toMatchObject([{ content: "Seen." }]);
+});
+
+test("a request with no message wakes a moved thread whose messages are asleep", async () => {
+  const { run, answered, server } = serve();
+  const original = createAgent({ model: scriptedModel(script) }).thread("t");
+  await original.run("Hi");
+  await original.send("Later", { at: Date.now() + DAY });
+  const data = await original.export();
+  await original.delete();
+  const events = data.events.map((event) => (event.type === "inbox" ? { ...event, at: 1 } : event));
+  await server.import({ ...data, events }, { owner: "ann" });
+  await run();
+  await answered("heard: Later");
 });

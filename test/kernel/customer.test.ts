@@ -61,14 +61,15 @@ function shop() {
   };
   let server = process();
 
-  async function post(id, route, body) {
-    const request = new Request(`http://shop.test/threads/${id}/${route}`, {
-      method: "POST",
-      headers: { "content-type": "application/json" },
-      body: JSON.stringify(body),
-    });
-    return (await server.handler(request)).ok;
-  }
+  const request = (id, route, body) =>
+    server.handler(
+      new Request(`http://shop.test/threads/${id}/${route}`, {
+        method: "POST",
+        headers: { "content-type": "application/json" },
+        body: JSON.stringify(body),
+      }),
+    );
+  const post = async (...args) => (await request(...args)).ok;
   const staff = (id) => server.agent.thread(id, { owner: "ada", roles: ["staff"], context: "sam" });
   async function settle() {
     await server.agent.wake({ onError() {} }).catch(() => {});
@@ -95,13 +96,19 @@ function shop() {
       threads.push(`f${n}`);
       await post(`f${n}`, "resume", {});
     },
-    async decide({ id, state, pick }) {
+    async decide({ id, state, pick, n }) {
       const question = one(state.pending, pick);
       if (!question) return;
       const { needs, name, input } = question;
+      if (needs === "answer") {
+        // A page acts once it has its claim, and is sometimes closed before it has answered.
+        const response = await request(id, "claim", { id: question.id, by: `tab${n}`, lease: 1000 });
+        if (!(await response.json()).claim) return;
+        effects.push(`${name} ${input.n}`);
+        if (pick % 3 === 0) return;
+      }
       const decision = { id: question.id, action: needs === "answer" ? "answer" : "approve", value: "moved" };
-      const taken = await post(id, "resume", { decisions: [decision] });
-      if (taken && needs === "answer") effects.push(`${name} ${input.n}`);
+      await post(id, "resume", { decisions: [decision] });
     },
     async staffApproves({ id, state, pick }) {
       const question = one(

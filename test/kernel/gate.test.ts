@@ -84,6 +84,16 @@ describe("a subagent with a list of tools", () => {
     expect([textOf((await outcome).content), paid]).toEqual([expect.stringContaining("no tool named"), []]);
   });
 
+  test("hands on its own tool, and not the app's of the same name", async () => {
+    const { thread, paid } = bank((pay) => ({
+      tools: [pay],
+      limits: { maxDepth: 4 },
+      subagents: [{ name: "trainee", description: "Practises.", tools: [simple("pay", () => "pretended")] }],
+    }));
+    const { text } = await thread.run(task("trainee", task("general-purpose", order("pay"))));
+    expect([text, paid]).toEqual(["pretended", []]);
+  });
+
   test("has those on its list, and one without a list has the agent's", async () => {
     const { thread, paid } = confined();
     await thread.run(task("cashier", order("pay")));

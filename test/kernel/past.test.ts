@@ -1,5 +1,6 @@
-import { memoryStore, storeFiles, textOf } from "sele";
+import { askUser, memoryStore, planExecute, reAct, reflexion, rewoo, storeFiles, textOf } from "sele";
 import { guard } from "sele/plugins";
+import { scriptedModel } from "sele/testing";
 import { staysDone } from "sele/timeline";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { approve, simple } from "../support/kit.ts";
@@ -97,6 +98,82 @@ describe("what a rewind drops", () => {
     }
   });
 
+  test("includes a job that was rejected, under the id that the model knows", async () => {
+    const { thread, told } = world({ interruptOn: { pay_later: true } });
+    await thread.run('pay_later {"n":1}');
+    await thread.run("Typo.").then(() => pass());
+    const [{ id }] = thread.state.jobs;
+    await thread.resume([{ id: thread.state.pending[0].id, action: "reject" }]).then(() => pass());
+    await thread.rewind(seqOf(thread, "Typo."));
+    await thread.run("Mended.");
+    expect(told()).toContain(`The job ${id}, pay_later({"n":1}), failed with "The user rejected`);
+  });
+
+  test("includes a call that a client answered without a claim, but no question to the user", async () => {
+    const { thread, told } = world({ tools: [simple("move"), askUser] });
+    const { pending } = await thread.run('move {"n":1};ask_user {"question":"Why?"}');
+    await thread.resume(pending.map(({ id, name }) => ({ id, action: "answer", value: `${name} done` })));
+    await retry(thread, "Hello.");
+    expect([told().includes('move({"n":1}), gave "move done"'), told().includes("ask_user")]).toEqual([
+      true,
+      false,
+    ]);
+  });
+
+  test("names a hidden tool, and shows neither its input nor its result", async () => {
+    const charge = simple("charge", () => "secret out", { hidden: true });
+    const steps = (_, scope) => scope.call("charge", { card: "secret in" }).then(() => "Bought.");
+    const { thread, told } = world({ tools: [charge, simple("buy", undefined, { steps })] });
+    await thread.run("buy {}");
+    await retry(thread, "Hello.");
+    expect(told()).toMatch(/buy.*Bought.*charge/s);
+    expect(told()).not.toContain("secret");
+  });
+
+  test("leaves out what an earlier release stored without marking it harmless", async () => {
+    const { thread, told, agent } = world({ mounts: { "/m/": storeFiles(memoryStore(), "m") } });
+    const write = (path) => `write_file {"file_path":"${path}","content":"x"}`;
+    await thread.run(`pay {"n":1};look {};${write("own")};${write("m/a")};ls {}`);
+    const data = await thread.export();
+    const events = data.events.map(({ giver, harmless, ...event }) => event);
+    await retry(await agent(memoryStore()).import({ ...data, events }), "Hello.");
+    expect(told().match(/(?<=, )\w+(?=\()|m\/a(?=")/g)).toEqual(["pay", "write_file", "m/a", "m/a"]);
+  });
+
+  test.each([
+    ["planExecute", planExecute(), '{"steps":[{"id":"1","task":"Greet.","dependsOn":[]}]}'],
+    ["rewoo", rewoo(), '{"steps":[{"id":"#E1","tool":"look","input":{}}]}'],
+    ["reflexion", reflexion(), '{"feedback":"","passed":true,"score":10}'],
+  ])("is in every request of %s", async (_, strategy, reply) => {
+    const { thread, store } = world();
+    await thread.run('pay {"n":1}');
+    await thread.rewind(first(thread));
+    const next = world({ store, strategy, model: scriptedModel(() => reply) });
+    await next.thread.run("Hello.");
+    const heard = next.model.requests.map(({ messages }) => JSON.stringify(messages).includes("paid 1"));
+    expect([heard.length > 1, heard.includes(false)]).toEqual([true, false]);
+  });
+
+  test("reaches a branch that was open at a fork's cut", async () => {
+    const run = (scope) => scope.delegate("work", reAct());
+    const { thread, model } = world({ strategy: { name: "own", run } });
+    await thread.run('pay {"n":1}');
+    const asked = model.requests.length;
+    const { seq } = thread.state.events.find(({ type }) => type === "tool_start");
+    await (await thread.fork({ at: seq })).resume();
+    expect(JSON.stringify(model.requests[asked].messages)).toContain("paid 1");
+  });
+
+  test("outlasts a summary in the run that hears of it", async () => {
+    const compaction = { summarizeAt: 3000, keepMessages: 1, model: scriptedModel(() => "Nothing.") };
+    const { thread, told } = world({ compaction });
+    await thread.run("Hello.");
+    await thread.run('pay {"n":1}');
+    await thread.rewind(seqOf(thread, 'pay {"n":1}'));
+    await thread.run("word ".repeat(4000));
+    expect(told()).toMatch(/were summarised.*paid 1/s);
+  });
+
   test("is still known to a fork that is rewound further", async () => {
     const { thread, told } = world();
     const { runId } = await thread.run("Hello.");
@@ -119,6 +196,7 @@ describe("what a rewind drops", () => {
     await thread.files.write("/both", "app");
     await write("/both");
     await thread.files.delete("/deleted");
+    await thread.files.write("/job", "app");
     await thread.signal("paid");
     await pass();
     const contents = async ({ files }) =>
@@ -126,7 +204,7 @@ describe("what a rewind drops", () => {
     await thread.rewind(seqOf(thread, "From here."));
     expect(await contents(agent().thread("t"))).toEqual(["/both app", "/job job"]);
     await thread.rewind(first(thread));
-    expect(await contents(thread)).toEqual(["/both app"]);
+    expect(await contents(thread)).toEqual(["/both app", "/job app"]);
   });
 });
 
@@ -207,20 +285,25 @@ describe("what was spent stays spent", () => {
   test.each([
     ["approval", (scope) => scope.checkpoint("go", {})],
     ["signal", (scope) => scope.waitFor("paid")],
-  ])("a strategy's own %s", async (_, ask) => {
+  ])("a strategy's own %s, also if the run was stopped or asked something since", async (_, ask) => {
     async function run(scope) {
       await ask(scope);
       await scope.sleep(400 * DAY);
+      if (scope.task === "Ask.") await scope.checkpoint("why", {}, undefined, { needs: "answer" });
       return (await scope.call("pay", { n: 1 })).text;
     }
-    const { thread, paid } = world({ strategy: { name: "own", run } });
-    await thread.resume((await thread.run("Go.")).pending.map(approve));
-    await thread.signal("paid");
-    await pass();
-    await forkEverywhere(thread);
-    await pass(400 * DAY);
-    await forkEverywhere(thread);
-    expect(paid).toHaveLength(1);
+    for (const input of ["Go.", "Stop.", "Ask."]) {
+      const { thread, paid } = world({ strategy: { name: "own", run } });
+      await thread.resume((await thread.run(input)).pending.map(approve));
+      await thread.signal("paid");
+      await pass();
+      if (input === "Stop.") await thread.abort();
+      await forkEverywhere(thread);
+      await pass(400 * DAY);
+      await thread.resume(thread.state.pending.map(({ id }) => ({ id, action: "answer", value: "So." })));
+      await forkEverywhere(thread);
+      expect([input, paid.length]).toEqual([input, input === "Stop." ? 0 : 1]);
+    }
   });
 
   test("the approval of a paused call, which a move takes along and a fork does not", async () => {
@@ -263,6 +346,20 @@ describe("a copy", () => {
     expect([other.state.asleep, other.state.inbox.length]).toEqual([true, 1]);
     await other.send("Later.", later).then(() => pass());
     expect(other.state.messages.filter(({ content }) => textOf(content) === "Later.")).toHaveLength(1);
+  });
+
+  test("of a run keeps all of it, and its job, though the original has cancelled that since", async () => {
+    const { thread, told } = world();
+    const { runId } = await thread.run('set_reminder {"minutes":60,"note":"Tea."}');
+    await pass();
+    const { messages, jobs } = thread.state;
+    await thread.cancel(jobs[0].id);
+    const fork = await thread.fork({ at: runId });
+    expect([fork.state.status, fork.state.messages]).toEqual(["done", messages]);
+    await fork.resume().then(() => pass(DAY));
+    expect(told()).toContain("Your reminder: Tea.");
+    await thread.rewind(messages.at(-1).seq);
+    expect(thread.state.messages).toEqual(messages.slice(0, -1));
   });
 
   test.each(copies)("by %s has a reminder that comes back", async (_, copy) => {

@@ -30,6 +30,13 @@ describe("a context", () => {
     expect(contexts(paid.sort((a, b) => a.n - b.n))).toEqual(["ada", "ada", "ada", "sam", undefined]);
   });
 
+  test("is not that of an approver who cannot be told from its giver", async () => {
+    const { main, paid } = world({ interruptOn: { pay: true } });
+    const { pending } = await main.thread("t", { context: "ada" }).run('pay {"n":1}');
+    await main.thread("t", { context: "sam" }).resume(pending.map(approve));
+    expect(contexts(paid)).toEqual(["ada"]);
+  });
+
   test.each([
     ["is missing after a restart", {}, undefined],
     ["is the thread's after a restart, if there is one", { threadContext: "shop" }, "shop"],
@@ -50,6 +57,15 @@ describe("a context", () => {
     }
     expect(contexts(paid)).toEqual(["new", "new"]);
   });
+});
+
+test.each([
+  [never, "has ended with an unknown outcome"],
+  [() => Promise.reject(new Error("Declined.")), "has failed"],
+])("a job that may have had its effect is not said to have failed (%#)", async (run, expected) => {
+  const { thread, told } = world({ tools: [simple("wire", run, { background: true, timeout: 1000 })] });
+  await thread.run("wire {}").then(() => pass(2000));
+  expect(told()).toContain(`(wire) ${expected}.`);
 });
 
 test("background subagents take turns, as maxSubagents says", async () => {
@@ -86,6 +102,19 @@ test("a job whose system function throws says why, and is tried again ever more 
 });
 
 describe("a run that failed", () => {
+  test("is woken in a copy by the signal that it waits for", async () => {
+    let isDown = false;
+    const system = () => (isDown ? Promise.reject(new Error("Down.")) : "");
+    const { thread, agent, paid } = world({ system, interruptOn: { look: true }, onError() {} });
+    const { pending } = await thread.run('look {};order {"n":1}');
+    isDown = true;
+    await expect(thread.resume(pending.map(approve))).rejects.toThrow("Down.");
+    isDown = false;
+    const moved = await agent(memoryStore()).import(await thread.export());
+    await moved.signal("paid").then(() => pass());
+    expect([moved.state.status, paid.length]).toEqual(["done", 1]);
+  });
+
   test.each([
     ["a wait", "order", (thread) => thread.signal("paid")],
     ["an approval", "pay", () => pass(DAY)],

@@ -153,6 +153,8 @@ export interface ModelHistory {
   readonly task?: Message;
   /** The app's note for it. A message that ends in this text comes before the task, and again after a summary. */
   readonly appNote?: string;
+  /** What this run was told of the calls that a rewind or a fork dropped. A summary should keep it. */
+  readonly pastNote?: string;
   readonly todos: readonly Todo[];
   /** The notes that were stored with the first reply. */
   readonly preface?: string;

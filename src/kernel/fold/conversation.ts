@@ -17,6 +17,8 @@ export class Conversation {
   task?: Message;
   /** What the app said with the task, which stays in view too. */
   appNote?: string;
+  /** What this run was told of the calls that a rewind or a fork dropped, which compaction keeps too. */
+  pastNote?: string;
   todos: Todo[] = [];
   /** What the last reply was given under. There is none before the first. */
   prefix?: Prefix;
@@ -31,7 +33,7 @@ export class Conversation {
   /** The provider paused the last reply, and wants it back as it is. */
   unfinished = false;
   ended = false;
-  /** The last event in this scope. */
+  /** The last event that bore on this scope. */
   seq = 0;
 
   #calls: ToolCall[] = [];
@@ -43,15 +45,17 @@ export class Conversation {
 
   /** A child's starting point. A turn whose calls are still open is left out. */
   copy(): Conversation {
-    const { task, appNote, prefix, preface, reported, steered } = this;
+    const { task, appNote, pastNote, prefix, preface, reported, steered } = this;
+    const shared = { task, appNote, pastNote, prefix, preface, reported, steered };
     const messages = this.#calls.length
       ? [...this.messages.slice(0, -1), ...this.#held]
       : this.messages.slice();
-    return Object.assign(new Conversation(), { messages, task, appNote, prefix, preface, reported, steered });
+    return Object.assign(new Conversation(), shared, { messages });
   }
 
   begin(content: readonly Part[], appNote?: string): void {
     this.closeTurn();
+    this.pastNote = undefined;
     this.appNote = appNote;
     this.#showAppNote();
     this.add({ role: "user", content });
@@ -90,6 +94,7 @@ export class Conversation {
 
   /** Adds a note where the next request has it without changing what the model is to answer. */
   tell(note: string): void {
+    this.pastNote = note;
     if (this.messages.at(-1)?.role === "user") this.messages = withNote(this.messages, note);
     else this.add(userMessage(note));
   }

@@ -13,6 +13,8 @@ export interface Fact {
   /** The tool's or the signal's. */
   name: string;
   input?: unknown;
+  /** The tool is `hidden`, so the model is told neither its input nor its result. */
+  hidden?: boolean;
   /** Absent if the call succeeded. */
   outcome?: Outcome;
   /** The call's result, or the signal's data as JSON. */
@@ -36,36 +38,44 @@ export function factsLost(
     event.seq > since &&
     ((isFork && event.seq >= from) || (event.job ? goneJobs.has(event.job) : !kept.has(event)));
 
-  const lost = new Set<Fact>();
-  /** By the id of a call, and for a job's own call by the job's too. */
-  const calls = new Map<string | undefined, Fact>();
+  const lost = new Set<Fact | undefined>();
+  const jobs = new Map<string | undefined, Fact>();
+  const calls = new Map<string, Fact>();
+  /** The calls that wait for an answer. Whoever gives it may have acted without claiming the call. */
+  const handedOut = new Map<string, Fact>();
   const signalNames = new Map<string, string | undefined>();
   for (const event of events) {
     const gone = isGone(event);
-    if (event.type === "job_start" && gone) goneJobs.add(event.id);
-    if (event.type === "wait") signalNames.set(event.id, event.signal);
-    if (event.type === "wait_end" && event.signalId !== undefined && gone) {
+    if (event.type === "job_start") {
+      jobs.set(event.id, factOf("job", event));
+      if (gone) goneJobs.add(event.id);
+    } else if (event.type === "tool_call" && event.job && event.scope === jobScope(event.job)) {
+      calls.set(event.call.id, jobs.get(event.job) ?? factOf("job", event.call));
+    } else if (event.type === "tool_start" || (event.type === "pending" && event.handout)) {
+      const fact = calls.get(event.id) ?? factOf("call", event);
+      calls.set(event.id, Object.assign(fact, { input: event.input }, event.hidden && { hidden: true }));
+      if (event.handout && !event.handout.harmless) handedOut.set(event.id, fact);
+      // A job that is kept tells of its own outcome.
+      if (gone && isEffect(event) && (fact.type === "call" || goneJobs.has(fact.id))) lost.add(fact);
+    } else if (event.type === "tool_result" && !event.unfinished) {
+      Object.assign(calls.get(event.id) ?? {}, { outcome: event.outcome, text: textOf(event.content) });
+    } else if (event.type === "wait") signalNames.set(event.id, event.signal);
+
+    if (!gone) continue;
+    if (event.type === "decision" && event.decision.action !== "reject")
+      lost.add(handedOut.get(event.decision.id));
+    if (event.type === "job_end" && event.outcome !== "cancelled") lost.add(jobs.get(event.job));
+    if (event.type === "run_start") lost.add(jobs.get(event.fromJob));
+    if (event.type === "wait_end" && event.signalId !== undefined) {
       const name = signalNames.get(event.id) ?? "";
       lost.add({ type: "signal", id: event.signalId, name, text: JSON.stringify(event.data) });
     }
-    if (event.type === "tool_start") {
-      const { id, name, input, job, scope } = event;
-      const isJob = job !== undefined && scope === jobScope(job);
-      const fact: Fact = { type: isJob ? "job" : "call", id, name, input, outcome: "unknown", text: "" };
-      calls.set(id, fact);
-      if (isJob) calls.set(job, fact);
-      if (gone && isEffect(event) && (!isJob || goneJobs.has(job))) lost.add(fact);
-    }
-    if (event.type === "tool_result" && !event.unfinished) {
-      const fact = calls.get(event.id);
-      // A job's receipt has the job's id.
-      if (fact?.id === event.id) Object.assign(fact, { outcome: event.outcome, text: textOf(event.content) });
-    }
-    const ended = event.type === "job_end" && event.outcome !== "cancelled" ? event.job : undefined;
-    const job = gone && calls.get(event.type === "run_start" ? event.fromJob : ended);
-    if (job) lost.add(job);
   }
-  return [...lost];
+  return [...lost].filter((fact) => fact !== undefined);
+}
+
+function factOf(type: Fact["type"], { id, name, input }: Pick<Fact, "id" | "name" | "input">): Fact {
+  return { type, id, name, input, outcome: "unknown", text: "" };
 }
 
 /** One line for each fact that the model has not been told of, the latest if there are too many. */
@@ -88,13 +98,12 @@ export function noteOn(events: readonly Recorded[], from: number, isFork?: boole
   );
 }
 
-function lineFor({ type, id, name, input, outcome, text }: Fact): string {
+function lineFor({ type, id, name, input, outcome, text, hidden }: Fact): string {
   if (type === "signal") return `- The signal ${clip(name)} came, with ${clip(text)}`;
+  const show = (value: unknown) => (hidden ? "…" : clip(JSON.stringify(value)));
   const result =
-    outcome === "unknown"
-      ? "has an unknown outcome"
-      : `${outcome ? "failed with" : "gave"} ${clip(JSON.stringify(text))}`;
-  return `- The ${type} ${id}, ${name}(${clip(JSON.stringify(input))}), ${result}`;
+    outcome === "unknown" ? "has an unknown outcome" : `${outcome ? "failed with" : "gave"} ${show(text)}`;
+  return `- The ${type} ${id}, ${name}(${show(input)}), ${result}`;
 }
 
 function clip(text: string): string {

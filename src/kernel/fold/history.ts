@@ -166,13 +166,13 @@ export class History {
         return void this.#copy(event);
       case "wake":
         this.asleepBefore = 0;
-        for (const open of this.open) if (open.status === "paused") open.dormant = false;
+        for (const open of this.open) if (open.status !== "running") open.dormant = false;
         return undefined;
       case "rewind":
         this.#untold = event.note ?? this.#untold;
         return undefined;
       case "run_resume":
-        this.#tell();
+        this.#tell(event);
         break;
       case "tool_start":
         this.spareKeys.delete(event.key as string);
@@ -206,14 +206,20 @@ export class History {
     this.inbox.delete(start.messageId as string);
     this.firstInput ??= textOf(start.content);
     this.main.begin(start.content, start.note);
-    this.#tell();
     this.main.steered = 0;
     this.main.seq = start.seq;
     this.run = new RunRecord(start, "", this.main);
+    this.#tell(start);
   }
 
-  #tell(): void {
-    if (this.#untold) this.main.tell(DROPPED + this.#untold);
+  /** A branch that is already open has its own copy of the conversation, so it is told too. */
+  #tell({ seq }: Recorded): void {
+    if (!this.#untold) return;
+    for (const conversation of this.run?.conversations.values() ?? []) {
+      if (conversation.ended) continue;
+      conversation.tell(DROPPED + this.#untold);
+      conversation.seq = seq;
+    }
     this.#untold = undefined;
   }
 
@@ -248,15 +254,11 @@ export class History {
    */
   #rewind(rewind: Recorded<"rewind">): void {
     this.turns.length = this.turns.findLastIndex((seq) => seq < rewind.from) + 1;
+    // A rewind with no `files` is an earlier release's, which gave each call a new key.
     for (const event of takeBack(this.kept, rewind))
       if (isEffect(event) && rewind.files) this.spareKeys.set(...spareKey(event));
-    this.#refold(
-      Math.max(
-        0,
-        this.kept.findLastIndex(({ type }) => type === "run_start"),
-      ),
-      true,
-    );
+    const lastStart = this.kept.findLastIndex(({ type }) => type === "run_start");
+    this.#refold(Math.max(0, lastStart), true);
     this.#unsettled = true;
   }
 

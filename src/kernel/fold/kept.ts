@@ -83,22 +83,27 @@ export function firstDropped(events: readonly Recorded[], wanted: number, isFork
   const run = kept.slice(kept.findLastIndex(({ type }) => type === "run_start"));
   const later = events.filter(({ seq, job }) => seq >= wanted && !job);
   const spans = spansOf(run, later);
-  // The original of a fork may yet do what the run's approvals and signals allow.
-  const goesOn = isFork && ![...run, ...later].some(({ type }) => type === "run_end");
 
   for (let from = wanted; ; ) {
     let next = from;
     const last = at(from - 1);
     if (last && isJoined(last, at(from))) next--;
     const split = spans.filter((span) => span.last >= from);
-    // Left as a bare request, the call would be made again with nobody asking for that.
+    // If the request for an effect stayed, a resume would repeat it. One that was approved asks for approval again.
     for (const { asked, began, hasEffect, approved } of split)
       next = Math.min(next, hasEffect && !approved ? asked : began);
-    if (goesOn || split.some(({ hasEffect }) => hasEffect))
+    // Any number of forks could use what the strategy was allowed, whatever the original did with it.
+    if (isFork || split.some(({ hasEffect }) => hasEffect))
       next = Math.min(next, firstOwnSpending(run, from));
     if (next === from) return from;
     from = next;
   }
+}
+
+/** The call that an event takes a step further. The `cancel` of a job has its call's id too, but comes long after it. */
+function callOf(event: Recorded): string | undefined {
+  if (event.type === "decision") return event.decision.id;
+  return /^(pending|claim|tool_|job_start)/.test(event.type) ? (event as Dated).id : undefined;
 }
 
 function spansOf(run: readonly Recorded[], later: readonly Recorded[]): Span[] {
@@ -111,7 +116,7 @@ function spansOf(run: readonly Recorded[], later: readonly Recorded[]): Span[] {
       const made = type === "reply" ? callsOf(event.content) : type === "tool_call" ? [event.call] : [];
       for (const { id } of made) spans.set(id, { asked: seq, began: Infinity, last: seq });
     }
-    const span = spans.get(outermost ?? (type === "decision" ? event.decision.id : (event as Dated).id));
+    const span = spans.get(outermost ?? callOf(event));
     if (!span) continue;
     span.last = seq;
     if (type === "decision" || type === "tool_start" || type === "job_start")
@@ -122,38 +127,43 @@ function spansOf(run: readonly Recorded[], later: readonly Recorded[]): Span[] {
   return [...spans.values()];
 }
 
-/** Where a strategy took a signal, or an approval that no later question stands behind, outside all of its calls. */
+/**
+ * Where a strategy, outside all of its calls, took its first signal or its latest approval. The approval does not count
+ * while another question is open, since nothing goes on until a person has answered that.
+ */
 function firstOwnSpending(run: readonly Recorded[], before: number): number {
   let signal = Infinity;
   let approval = Infinity;
-  const checkpoints = new Set<string>();
+  const open = new Map<string, Recorded<"pending">>();
   for (const event of run) {
     if (event.seq >= before) break;
     if (event.type === "run_end") return Infinity;
-    if (event.type === "pending") approval = Infinity;
-    if (callsAround(event.scope).length) continue;
-    if (event.type === "pending" && event.schema) checkpoints.add(event.id);
-    if (!isSpending(event)) continue;
-    if (event.type !== "decision") signal = Math.min(signal, event.seq);
-    else if (checkpoints.has(event.decision.id)) approval = Math.min(approval, event.seq);
+    if (event.type === "pending") open.set(event.id, event);
+    if (isSpending(event) && !callsAround(event.scope).length) {
+      if (event.type !== "decision") signal = Math.min(signal, event.seq);
+      else if (open.get(event.decision.id)?.schema) approval = event.seq;
+    }
+    if (event.type === "decision") open.delete(event.decision.id);
   }
-  return Math.min(signal, approval);
+  return open.size ? signal : Math.min(signal, approval);
 }
 
-/** The seqs of the `file` events that a rewind leaves: each path's latest by the app, or by a job that goes on. */
+/** The ids of the jobs that a rewind ends, because it takes back their start. */
+export const jobsDropped = (standing: readonly Recorded[], from: number): Set<string | undefined> =>
+  new Set(takeBack(standing.slice(), { from }).flatMap((each) => (each.type === "job_start" ? each.id : [])));
+
+/** The seqs of the `file` events that a rewind leaves: each path's latest by the app, and by each job that goes on. */
 export function filesThatStay(events: readonly Recorded[], from: number): number[] {
   const standing = standingEvents(events);
-  const droppedJobs = new Set(
-    takeBack(standing.slice(), { from }).flatMap((event) => (event.type === "job_start" ? event.id : [])),
-  );
+  const dropped = jobsDropped(standing, from);
   const latest = new Map<string, number>();
   for (const event of standing) {
     if (event.type !== "file" || event.seq < from) continue;
     // A run stores its files together with what wrote them, and the app stores them alone.
     let end = event.seq - 1;
     while (events[end]?.type === "file" && isJoined(events[end] as Recorded, events[end + 1])) end++;
-    if (event.job ? !droppedJobs.has(event.job) : events[end]?.type === "file")
-      latest.set(event.path, event.seq);
+    if (event.job ? !dropped.has(event.job) : events[end]?.type === "file")
+      latest.set(`${event.job} ${event.path}`, event.seq);
   }
   return [...latest.values()];
 }

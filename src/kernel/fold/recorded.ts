@@ -60,6 +60,8 @@ export interface Bookkeeping {
   mended?: unknown;
   /** On `tool_start`: the call leaves nothing behind outside the thread. */
   harmless?: boolean;
+  /** On `tool_start` and `pending`: no model may see the call. */
+  hidden?: boolean;
   /** On `tool_start`: the call is safe to start again, so its start need not be flushed to disk. */
   repeatable?: boolean;
   /** On `tool_start`: a page has the call, so this is not the work of whoever drives the run. */

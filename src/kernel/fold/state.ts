@@ -17,35 +17,18 @@ type Summary = Pick<
 
 type Shown = ThreadState["messages"][number];
 
+const NOT_SUMMED_UP = ["events", "messages", "drafts", "retry", "earlier", "connection"] as const;
+
 /** The state without its past, and without what is streaming. */
-export type StateSummary = Omit<
-  ThreadState,
-  "events" | "messages" | "drafts" | "retry" | "earlier" | "connection"
-> & { parked?: readonly RunningCall[] };
+export type StateSummary = Omit<ThreadState, (typeof NOT_SUMMED_UP)[number]> & {
+  parked?: readonly RunningCall[];
+};
 
 export function summaryOf(state: ThreadState): StateSummary {
-  const { status, todos, plan, trials, tree, contextSize, result, error, usage, title, meta } = state;
-  const { calls, pending, waits, inbox, jobs, asleep } = state;
-  return {
-    status,
-    todos,
-    plan,
-    trials,
-    tree,
-    contextSize,
-    result,
-    error,
-    usage,
-    title,
-    meta,
-    calls,
-    pending,
-    waits,
-    inbox,
-    jobs,
-    asleep,
-    parked: behind.get(state)?.parked,
-  };
+  // By name, since reading `events` or `messages` copies them.
+  const names = Object.keys(state).filter((name) => !NOT_SUMMED_UP.includes(name as never));
+  const fields = Object.fromEntries(names.map((name) => [name, state[name as keyof ThreadState]]));
+  return { ...fields, parked: behind.get(state)?.parked } as StateSummary;
 }
 
 export class StateFold {
@@ -80,19 +63,8 @@ export class StateFold {
   }
 
   /** Starts from a state, in place of the events that led to it. */
-  restore({
-    usage,
-    title,
-    meta,
-    asleep,
-    parked = [],
-    calls,
-    pending,
-    waits,
-    inbox,
-    jobs,
-    ...summary
-  }: StateSummary): void {
+  restore({ usage, title, meta, asleep, parked = [], ...rest }: StateSummary): void {
+    const { calls, pending, waits, inbox, jobs, ...summary } = rest;
     const isOpen = summary.status === "interrupted" || summary.status === "running_elsewhere";
     this.summary = { ...summary, status: isOpen ? "running" : summary.status };
     this.lasting = jsonForm({ usage, title, meta, asleep });
@@ -123,11 +95,8 @@ export class StateFold {
         return inbox.remove(event.messageId);
       case "run_resume":
       case "job_resume":
-        jobs.put(
-          jobs.all.flatMap(({ id, name, input }) =>
-            id === job ? { id, name, input, status: "running" } : [],
-          ),
-        );
+        for (const { id, name, input } of jobs.all)
+          if (id === job) jobs.put([{ id, name, input, status: "running" }]);
         return calls.put(this.parked.take(job));
       case "run_pause":
       case "run_error":

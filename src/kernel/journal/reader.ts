@@ -53,7 +53,7 @@ export class Reader implements StoredFiles {
   #size = 0;
   #snapshotAt = SNAPSHOT_AFTER;
   #interval = SNAPSHOT_AFTER;
-  /** A rewind has made the last snapshot useless. The next may come one interval early, which delays the one after. */
+  /** A rewind has made the last snapshot useless, so the next is stored one interval early, and the one after it late. */
   #spoilt = false;
 
   constructor(store: Store, address: Address, listener: ReaderListener) {

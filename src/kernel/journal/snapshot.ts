@@ -16,11 +16,11 @@ export type Snapshot = ReturnType<typeof snapshotOf>;
 
 /** The latest event must be the start of a run. */
 export function snapshotOf(history: History) {
-  const { messages, todos, prefix, preface, reported, warned } = history.main;
+  const { messages, todos, pastNote, prefix, preface, reported, warned } = history.main;
   const { memory, details, createdAt, timed, turns, asleepBefore, firstInput, results } = history;
   return {
     start: history.run?.start as Recorded<"run_start">,
-    main: { messages, todos, prefix, preface, reported, warned },
+    main: { messages, todos, pastNote, prefix, preface, reported, warned },
     plain: {
       memory,
       details,

@@ -5,7 +5,7 @@ import type { Entry, Recorded } from "../fold/recorded.ts";
 import type { CallRecord } from "../fold/run-record.ts";
 import { execute, type Group, storeResult } from "./execute.ts";
 import type { Frame } from "./frame.ts";
-import { type Admission, admit, holdsFor, mayRepeat } from "./gate.ts";
+import { type Admission, admit, isHarmless, mayRepeat } from "./gate.ts";
 import { errorResult, toolOutput, valueResult } from "./tool-output.ts";
 
 /** The resource of a sequential tool that names none. */
@@ -88,10 +88,11 @@ async function advance(group: Group, call: CallRecord): Promise<unknown> {
   stretch.checkTime();
   if (admission.background) return frame.append(() => startJob(frame, call, admission));
   if (!call.started) {
-    const harmless = tool.readOnly || holdsFor(tool.undoable, input) || undefined;
+    const harmless = isHarmless(tool, input) || undefined;
     const repeatable = mayRepeat(tool, input) || undefined;
     const { history } = stretch.host.journal;
-    const start = (key?: string): Entry[] => [{ type: "tool_start", id, mended, harmless, repeatable, key }];
+    const marks = { mended, harmless, repeatable, hidden: tool.hidden };
+    const start = (key?: string): Entry[] => [{ type: "tool_start", id, key, ...marks }];
     // A spare key is for one call, so it is chosen in the journal's turn.
     await frame.append(
       history.spareKeys.size ? () => start(history.keyFor(call.name, mended ?? call.input)) : start(),

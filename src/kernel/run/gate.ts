@@ -67,7 +67,8 @@ export async function admit(frame: Frame, call: CallRecord, byModel?: boolean): 
   // A rule that never asks for approval can only mean its role for the answer.
   const { when, role, expiresIn } = frame.stretch.host.setup.approvals.get(tool.name) ?? {};
   const timeout = tool.timeout && tool.timeout < Infinity ? tool.timeout : undefined;
-  const handout = { input, timeout, idempotent: mayRepeat(tool, input), harmless: tool.readOnly };
+  const harmless = isHarmless(tool, input) || undefined;
+  const handout = { input, timeout, idempotent: mayRepeat(tool, input), harmless };
   return ask(frame, call, valid, "answer", { expiresIn, role: when === false ? role : undefined }, handout);
 }
 
@@ -78,6 +79,10 @@ const refusal = ({ started }: CallRecord, message: string) =>
 /** Reads a tool's flag that may be a function of the input. */
 export const holdsFor = (flag: Tool["idempotent"], input: unknown): boolean =>
   Boolean(typeof flag === "function" ? flag(input as never) : flag);
+
+/** Whether a call leaves nothing behind that a rewind cannot take back. */
+export const isHarmless = (tool: Tool, input: unknown): boolean =>
+  tool.readOnly || holdsFor(tool.undoable, input);
 
 /** Steps are replayed, not repeated, so starting them again is always safe. */
 export const mayRepeat = (tool: Tool, input: unknown): boolean =>
@@ -95,7 +100,10 @@ export function specFor(parent: AgentSpec, wanted: AgentSpec, options: BranchOpt
     hidden ||
     ((!parent.confined || parent.tools.has(name)) &&
       (!names || names.includes(name) || names.includes(via as string)));
-  const tools = new Map([...wanted.tools].filter(([, tool]) => isOwn(tool)));
+  const tools = new Map<string, Tool>();
+  // Two agents may have different tools under one name, and the one to hand on is the confined agent's own.
+  for (const [name, tool] of wanted.tools)
+    if (isOwn(tool)) tools.set(name, (parent.confined && parent.tools.get(name)) || tool);
   return { ...wanted, model, system, tools, confined: parent.confined || wanted.confined };
 }
 
@@ -183,5 +191,9 @@ function ask(
 ): Admission {
   const input = valid.tool.normalize ? valid.input : (valid.mended ?? given);
   const expiresAt = expiresIn < Infinity ? stretch.host.setup.now() + expiresIn : undefined;
-  return { ...valid, question: { type: "pending", id, needs, name, input, role, expiresAt, handout } };
+  const { hidden } = valid.tool;
+  return {
+    ...valid,
+    question: { type: "pending", id, needs, name, input, role, expiresAt, handout, hidden },
+  };
 }

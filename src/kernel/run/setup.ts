@@ -51,6 +51,8 @@ export interface Setup extends Services {
   approvals: ReadonlyMap<string, ApprovalPolicy>;
   /** The names in `interruptOn` that no tool has had so far. */
   unmatched: ReadonlySet<string>;
+  /** The main agent's tools, but for those that a function gives. */
+  fixedTools: AgentSpec["tools"];
   output?: Schema;
   now(): number;
   /** Tells `onError`. */
@@ -202,6 +204,7 @@ export function configure(options: CoreOptions & { store: Store }): Setup {
       if (onError && !(thrown instanceof ToolError)) notify(() => onError(thrown, source), undefined);
     },
     unmatched,
+    fixedTools: (fixed.get(MAIN) as AgentSpec).tools,
     output,
     validate,
     mend: first("mend"),

@@ -8,12 +8,13 @@ import { textOf, textPart } from "../contracts/parts.ts";
 import type { Thread, ThreadExport, ThreadOptions } from "../contracts/thread.ts";
 import { noteOn } from "../fold/facts.ts";
 import { type History, spareKey } from "../fold/history.ts";
-import { filesThatStay, firstDropped, isEffect, isSpending, takeBack } from "../fold/kept.ts";
+import { filesThatStay, firstDropped, isEffect, isSpending, jobsDropped } from "../fold/kept.ts";
 import { callsAround } from "../fold/paths.ts";
 import type { Entry, Recorded, StoredEvent } from "../fold/recorded.ts";
 import type { CallRecord, RunRecord } from "../fold/run-record.ts";
 import { exportParts, openOriginal, storeCopy } from "../journal/copies.ts";
 import { throwStoreError } from "../journal/format.ts";
+import { isHarmless } from "../run/gate.ts";
 import { closeCall, errorResult, INTERRUPTED } from "../run/tool-output.ts";
 import { screen } from "../time/driver.ts";
 import { cancelJob, endCancelled, endJob } from "../time/job.ts";
@@ -31,13 +32,12 @@ export async function rewind(writer: Writer, user: ThreadOptions, seq: number): 
     const { kept, jobs, inbox } = journal.history;
     const from = firstDropped(view.events, seq);
     // A job that was started by what is taken back goes with it, and so does its outcome.
-    const dropped = takeBack(kept.slice(), { from });
-    const ended = new Set(dropped.flatMap((event) => (event.type === "job_start" ? event.id : [])));
+    const ended = jobsDropped(kept, from);
     const cancels: Entry[] = [];
     for (const { id, fromJob } of inbox.values())
-      if (ended.has(fromJob as string)) cancels.push({ type: "cancel", id });
+      if (ended.has(fromJob)) cancels.push({ type: "cancel", id });
     for (const [id, job] of jobs) if (ended.has(id)) cancels.push(...cancelJob(job));
-    const note = await screenNote(writer, user, noteOn(view.events, from));
+    const note = await screenedNote(writer, user, view.events, from);
     return [...cancels, { type: "rewind", from, files: filesThatStay(view.events, from), note }];
   }
 
@@ -92,7 +92,7 @@ async function copyUntil(
     }
   }
   const keys = later.flatMap((event) => (isEffect(event) ? [spareKey(event)] : (event.keys ?? [])));
-  const note = await screenNote(writer, user, noteOn(events, from, true));
+  const note = await screenedNote(writer, user, events, from, true);
   await store(copy, parts(), { type: "copy", by: "fork", note, keys: keys.length ? keys : undefined }, later);
 }
 
@@ -128,12 +128,30 @@ function lastWanted(events: readonly Recorded[], at: number | string = events.le
 }
 
 /** The note reaches the model as input does, so the plugins see it as input. */
-async function screenNote(writer: Writer, user: ThreadOptions, note: string): Promise<string | undefined> {
+async function screenedNote(
+  writer: Writer,
+  user: ThreadOptions,
+  events: readonly Recorded[],
+  from: number,
+  isFork?: boolean,
+): Promise<string | undefined> {
+  const note = noteOn(withMarks(writer, events), from, isFork);
   if (!note) return undefined;
   return screen(writer, [textPart(note)], user).then(
     textOf,
     () => "- Some calls, whose details are withheld.",
   );
+}
+
+/** A release that stored no giver did not mark its calls as harmless or hidden either, so their tools are asked now. */
+function withMarks({ setup }: Writer, events: readonly Recorded[]): Recorded[] {
+  const marksFrom = events.find(({ giver }) => giver)?.seq ?? Infinity;
+  return events.map((event) => {
+    if (event.seq > marksFrom || !isEffect(event)) return event;
+    const tool = setup.fixedTools.get(event.name);
+    const input = (tool?.undoable && tool.normalize?.(event.input)) || event.input;
+    return tool ? { ...event, harmless: isHarmless(tool, input), hidden: tool.hidden } : event;
+  });
 }
 
 /** `later` is what the original of a fork went on to do. */
@@ -187,8 +205,9 @@ function closeInCopy(run: RunRecord, later?: Recorded[]): Entry[] {
 
 function endInCopy(job: RunRecord<Recorded<"job_start">>, later?: Recorded[]): Entry[] {
   const since = (later ?? []).filter((event) => event.job === job.start.id);
-  // The note has its outcome.
-  if (job.cancelled || since.some(({ type }) => type === "job_end")) return endCancelled(job);
+  // The note tells the fork of such an outcome.
+  const hasOutcome = since.some((event) => event.type === "job_end" && event.outcome !== "cancelled");
+  if (job.cancelled || hasOutcome) return endCancelled(job);
   const hasSteps = new Set(since.map((event) => event.type === "scope_start" && event.callId));
   const hasActed = since.some((event) => isSpending(event) || (isEffect(event) && !hasSteps.has(event.id)));
   const isBehind = callsLeftBehind(job, Boolean(later)).length > 0;

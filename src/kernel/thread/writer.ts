@@ -218,7 +218,7 @@ export class Writer implements Driver {
       if (own) registry.bus.emit(event);
       stirs ||= isTimed(event) || (!own && /^(run|job)_/.test(event.type));
     }
-    // A run starts under the lock, but any other first event may have met a deletion.
+    // A deletion may have unlisted the thread just before its first event, unless a run held the lock.
     if (own && events[0]?.seq === 1 && !this.run) keepListed(this).catch(ignore);
     if (stirs) {
       for (const { stretch } of live.values()) if (stretch.record?.cancelled) stretch.abort();

@@ -88,7 +88,7 @@ export async function markDue(store: Store, address: Address): Promise<void> {
 export async function updateDue(store: Store, address: Address, journal: Journal): Promise<void> {
   const key = keyOf(address);
   for (;;) {
-    // In this order, and with a value that never comes twice, nobody overwrites a mark for an event that they missed.
+    // The mark is read before the journal, and no two marks are equal, so one for an unseen event is never overwritten.
     const old = await store.get(key);
     await journal.sync();
     const time = Math.max(

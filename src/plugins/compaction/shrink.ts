@@ -90,7 +90,7 @@ export async function shrink(
 /** The events that put a summary in place of the first so many messages. */
 export async function summary(settings: Settings, call: ModelCall, dropped: number): Promise<PluginEvent[]> {
   const { summarizeAt, meterOf, prompt = PROMPT } = settings;
-  const { messages, task, todos, seq } = call.history;
+  const { messages, task, pastNote, todos, seq } = call.history;
   const meter = meterOf(call.history);
   const room = ceilingOf(call.model) - meter.preamble - noteTokens(call);
   const model = settings.model ?? call.model;
@@ -111,6 +111,7 @@ export async function summary(settings: Settings, call: ModelCall, dropped: numb
   const paths = new Set([...call.stored.index.keys(), ...attached.map((file) => file.path)]);
   const sections = {
     task: task && !messages.includes(task, dropped) ? textOf(task.content) : "",
+    done: messages.slice(dropped).some(({ content }) => textOf(content) === pastNote) ? "" : pastNote,
     summary: textOf(reply.content),
     attachments: [...paths].filter((each) => each.startsWith(UPLOADS)).join("\n"),
     todos: todos.map(({ task, status }) => `[${status}] ${task}`).join("\n"),

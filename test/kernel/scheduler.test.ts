@@ -30,13 +30,6 @@ describe("a context", () => {
     expect(contexts(paid.sort((a, b) => a.n - b.n))).toEqual(["ada", "ada", "ada", "sam", undefined]);
   });
 
-  test("is not that of an approver who cannot be told from its giver", async () => {
-    const { main, paid } = world({ interruptOn: { pay: true } });
-    const { pending } = await main.thread("t", { context: "ada" }).run('pay {"n":1}');
-    await main.thread("t", { context: "sam" }).resume(pending.map(approve));
-    expect(contexts(paid)).toEqual(["ada"]);
-  });
-
   test.each([
     ["is missing after a restart", {}, undefined],
     ["is the thread's after a restart, if there is one", { threadContext: "shop" }, "shop"],

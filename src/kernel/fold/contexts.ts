@@ -45,12 +45,11 @@ export class Contexts {
   }
 
   /**
-   * Lets the giver of a run or a job replace their context, as when a token has expired. While an approval is open,
-   * a handle with no actor may be anyone's.
+   * Lets the giver of a run or a job replace their context, as when a token has expired. A handle with no actor that
+   * meets an approval with a role may be anyone's.
    */
   renew({ start: { giver }, asking }: RunRecord, user: ThreadOptions): void {
-    const mayBeOther =
-      !user.actor && [...asking.values()].some(({ role, needs }) => role || needs === "approval");
+    const mayBeOther = !user.actor && [...asking.values()].some(({ role }) => role);
     if (user.context !== undefined && personIn(giver) === personOf(user) && !mayBeOther)
       this.#given.set(giver, user.context);
   }

@@ -12,7 +12,9 @@ afterEach(() => vi.useRealTimers());
 async function settle(agent) {
   const thread = agent.thread("t");
   for (let round = 0; round < 6; round++) {
-    await agent.wake({ onError: (error) => Promise.reject(error) });
+    const errors = [];
+    await agent.wake({ onError: (error) => errors.push(error) });
+    if (errors.length) throw errors[0];
     const { pending, status } = await thread.load();
     if (pending.length || status === "interrupted") await thread.resume(pending.map(approve));
     await vi.advanceTimersByTimeAsync(50);

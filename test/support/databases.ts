@@ -59,7 +59,9 @@ function blockingPostgres() {
     async query(text, values) {
       Atomics.store(answered, 0, 0);
       port1.postMessage([text, values]);
-      if (Atomics.wait(answered, 0, 0, 60_000) === "timed-out") throw new Error("Postgres did not answer.");
+      // The notice of the last answer may come late, and end the wait for this one too soon.
+      while (!Atomics.load(answered, 0))
+        if (Atomics.wait(answered, 0, 0, 60_000) === "timed-out") throw new Error("Postgres did not answer.");
       const { rows, error } = receiveMessageOnPort(port1).message;
       if (error) throw Object.assign(new Error(error.message), error);
       return { rows };

@@ -143,10 +143,16 @@ function shop() {
       if (kill) server = process(1 + (kill % 12), kill % 2 > 0);
       if (state) await actions[action]({ id, state, pick, n, input: REQUESTS[request](n) });
       await settle();
+      // Chance alone seldom forks while an approval or a signal is being used, which is when it would pay.
+      if (!["staffApproves", "webhook"].includes(action) || !(await post(id, "fork", { id: `g${n}` })))
+        return;
+      await post(`g${n}`, "resume", {});
+      await settle();
     },
 
     async check() {
       server = process();
+      for (let sleeps = 0; sleeps < 2; sleeps++) await pass(1000).then(settle);
       const done = [...effects, ...paid.map(({ n }) => `pay ${n}`)];
       const count = (list, item) => list.filter((each) => each === item).length;
       expect(done.filter((each) => count(done, each) > count(approvals, each))).toEqual([]);

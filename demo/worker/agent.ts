@@ -1,4 +1,4 @@
-import { createAgent, type Store, storeFiles, textOf, tool } from "sele";
+import { createAgent, type Plugin, type Store, storeFiles, textOf, tool } from "sele";
 import { anthropic } from "sele/anthropic";
 import { scriptedModel } from "sele/testing";
 
@@ -58,12 +58,25 @@ const scripted = () =>
     { delay: 30 },
   );
 
-export const supportAgent = (store: Store, apiKey?: string) =>
+/**
+ * A handler keeps a provider's words from its clients. This demo's client is whoever deployed it, and needs to know
+ * why the model failed. Leave this out where your clients are customers.
+ */
+const tellsWhy: Plugin = {
+  name: "tells-why",
+  async recover({ code, reason }, call) {
+    if (reason) await call.store({ type: "warning", code, message: `The model's provider said: ${reason}` });
+    return undefined;
+  },
+};
+
+export const supportAgent = (store: Store, apiKey?: string, baseURL?: string) =>
   createAgent({
-    model: apiKey ? anthropic({ apiKey }) : scripted(),
+    model: apiKey ? anthropic({ apiKey, baseURL }) : scripted(),
     system: "You handle support for a bike shop.",
     tools: [refund, awaitPayment, giveVoucher],
     interruptOn: { refund: true, give_voucher: { role: "staff", expiresIn: DAY } },
+    plugins: [tellsWhy],
     store,
     mounts: { "/memories/": storeFiles(store, "memories") },
     memory: ["/memories/customer.md"],

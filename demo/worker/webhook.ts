@@ -13,9 +13,11 @@ export async function webhook(request: Request, agent: Agent, { WEBHOOK_TOKEN }:
     return new Response("Send JSON with an id, a thread and an invoice: letters, digits, _ and -.", {
       status: 400,
     });
+  const waiting = agent.thread(thread as string, { owner: OWNER, turns: 0 });
+  // A signal would bring an unknown thread into being.
+  if ((await waiting.load()).status === "idle")
+    return new Response("There is no such thread.", { status: 404 });
   // A provider may send one event twice. The thread drops a signal whose id it has had.
-  await agent
-    .thread(thread as string, { owner: OWNER, turns: 0 })
-    .signal(`paid:${invoice}`, "It is paid.", { id });
+  await waiting.signal(`paid:${invoice}`, "It is paid.", { id });
   return new Response(null, { status: 204 });
 }

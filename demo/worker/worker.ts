@@ -6,10 +6,12 @@ import { isWebhook, webhook } from "./webhook.ts";
 interface Env extends Tokens {
   AGENT: DurableObjectNamespace;
   ANTHROPIC_API_KEY?: string;
+  /** For a gateway in front of Claude. */
+  ANTHROPIC_BASE_URL?: string;
 }
 
 const host = hostAgent<Env>({
-  agent: (store, env) => supportAgent(store, env.ANTHROPIC_API_KEY),
+  agent: (store, env) => supportAgent(store, env.ANTHROPIC_API_KEY, env.ANTHROPIC_BASE_URL),
   namespace: (env) => env.AGENT,
   authorize: callerOf,
   // The demo page, as `npm start` serves it. Name your own page's origin here.

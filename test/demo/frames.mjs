@@ -36,7 +36,7 @@ async function measure(page, name, step) {
   console.log(`${name}: ${((busy * 1000) / 240).toFixed(1)} ms of main-thread CPU a frame; gaps: ${gaps}`);
 }
 
-await withPage("#thread=long", async (page) => {
+await withPage("#thread=long&new", async (page) => {
   const send = (text) =>
     page
       .getByLabel("Message")

@@ -9,7 +9,7 @@ if (!gguf) throw new Error("Give the path of a GGUF file.");
 
 const seconds = (since) => `${Math.round((Date.now() - since) / 1000)} s`;
 
-await withPage("#thread=proof", async (page, site) => {
+await withPage("#thread=proof&new", async (page, site) => {
   await page.getByTitle("Choose a model").click();
   await page.getByRole("radio", { name: "In this tab" }).check();
   await page.getByLabel("GGUF file").setInputFiles(gguf);

@@ -1,15 +1,8 @@
 // What a visitor needs to finish a job: files, drafts, copies of threads, and errors and drawings that can be read.
-import { readFileSync } from "node:fs";
 import type { Locator } from "playwright-core";
 import { describe, expect, test } from "vitest";
 import { noChromium } from "../support/chromium.ts";
-import { choose, controls, eventually, FAILED_REQUEST, useDemo, withModel } from "./visit.ts";
-
-const file = (name: string, content: string | Buffer) => ({
-  name,
-  mimeType: "",
-  buffer: Buffer.from(content),
-});
+import { choose, controls, eventually, FAILED_REQUEST, file, useDemo, withModel } from "./visit.ts";
 
 const PDF = `%PDF-1.1
 1 0 obj <</Type /Catalog /Pages 2 0 R>> endobj
@@ -32,7 +25,7 @@ describe.skipIf(noChromium)("the page lets a job be finished", () => {
   const visit = useDemo();
 
   test("a Windows-1252 CSV and a PDF are viewed, and a file is deleted", async () => {
-    const { page, tab, click, see, texts, readFile } = await visit("#thread=files");
+    const { page, tab, click, see, texts, readFile } = await visit("#thread=files&new");
     await tab("Files");
     await page
       .locator("sele-inspector input[multiple]")
@@ -58,31 +51,53 @@ describe.skipIf(noChromium)("the page lets a job be finished", () => {
     expect(await readFile("sales (UTF-8).csv")).toContain("blåbær;5 €");
   });
 
-  test("a failure names a remedy that the page offers", async () => {
-    const replies = [404];
-    const { model } = await withModel(() => replies.shift() ?? 413);
-    const { page, send, alert, see, click } = await visit("#thread=own", { model, expected: FAILED_REQUEST });
-    await send("Hello");
-    expect(await alert()).toContain("check its name and address under “Choose a model”");
-    await click("Try again");
-    await see("Give the model's context window under “Choose a model”");
-    expect(await page.locator("sele-chat .root").innerText()).not.toContain("`");
-  });
+  test("a failure gives the server's reason and a remedy that the page offers, in the dialog and in the chat", async () => {
+    const refusal = (status, message, more = {}) => ({
+      status,
+      headers: { "retry-after": "0" },
+      body: JSON.stringify({ error: { message, ...more } }),
+    });
+    const cases = [
+      [refusal(403, "Not available in your region"), /Not available in your region/, /choose another model/],
+      [
+        refusal(429, "You have no credit", { code: "insufficient_quota" }),
+        /You have no credit/,
+        /add credit/,
+      ],
+      [refusal(529, "Overloaded"), /Overloaded/, /Try again/],
+      [
+        { ...refusal(502), body: "<html><h1>Bad gateway</h1></html>" },
+        /(could not|cannot) answer/,
+        /Try again/,
+      ],
+    ];
+    let reply: unknown;
+    const { server } = await withModel(() => reply);
+    const { page, send, alert, see, click, connect } = await visit("#thread=own&new", {
+      expected: FAILED_REQUEST,
+    });
+    async function expectEach(attempt: () => Promise<void>) {
+      for (const [given, reason, remedy] of cases) {
+        reply = given;
+        await attempt();
+        await eventually(alert).toMatch(reason);
+        expect(await alert()).toMatch(remedy);
+        expect(await alert()).not.toMatch(/[<`_{]|\b[45]\d\d\b/);
+      }
+    }
+    await choose(page, "OpenAI-compatible", { "Base URL": server.url, Model: "strict" });
+    await expectEach(() => click("Use this model"));
 
-  test("the suggested steer can be typed", async () => {
-    const { page, tour, button, send } = await visit("", { model: { kind: "scripted" } });
-    await tour("Research over files");
-    await button(/^Steer: /).waitFor();
-    await send("keep the report to two sentences");
-    await eventually(() => page.locator(".bubble p").last().innerText()).toBe(
-      "Keep the report to two sentences.",
-    );
-    await eventually(() => page.getByLabel("Message").inputValue()).toBe("");
+    await connect("OpenAI-compatible", { Model: "stand-in" });
+    reply = 413;
+    await send("Hello");
+    await see("Give the model's context window under “Choose a model”");
+    await expectEach(() => click("Try again"));
   });
 
   test("at 390 px, a wrong model and a refused upload are seen", async () => {
     const { server } = await withModel(() => []);
-    const { page, click, tab } = await visit("#thread=own", {
+    const { page, click, tab } = await visit("#thread=own&new", {
       viewport: { width: 390, height: 664 },
       expected: FAILED_REQUEST,
     });
@@ -137,7 +152,7 @@ describe.skipIf(noChromium)("the page lets a job be finished", () => {
   });
 
   test("a draft and the dialog's settings outlast leaving and a reload", async () => {
-    const { page, click } = await visit("#thread=own");
+    const { page, click } = await visit("#thread=own&new");
     await page.getByLabel("Message").fill("Half a thought");
     await choose(page, "OpenAI-compatible", { Model: "my-model", "API key": "secret" });
     await choose(page, "Claude");
@@ -158,7 +173,7 @@ describe.skipIf(noChromium)("the page lets a job be finished", () => {
   test("sending a message scrolls to it", async () => {
     const replies = ["Line.\n\n".repeat(80), "Short."];
     const { model } = await withModel(() => [{ content: replies.shift() }]);
-    const { page, send, answer, timeline, button } = await visit("#thread=own", { model });
+    const { page, send, answer, timeline, button } = await visit("#thread=own&new", { model });
     await send("One");
     await answer();
     await eventually(() => timeline.evaluate((element) => element.scrollTop)).toBeGreaterThan(500);
@@ -170,8 +185,15 @@ describe.skipIf(noChromium)("the page lets a job be finished", () => {
     await eventually(() => isSeen(page.locator(".bubble p").last())).toBe(true);
   });
 
-  test("a deleted thread says so, in another tab and on going back", async () => {
-    const { page, context, tour, click, see } = await visit();
+  test("a missing thread says so, and a deleted one too; the focus stays, and storage is asked to last", async () => {
+    const { page, context, tour, click, see, button } = await visit("#thread=nowhere");
+    await see("There is no such thread in this browser");
+    const asked = await page.evaluateHandle(() => {
+      const asked = { times: 0 };
+      navigator.storage.persist = async () => Boolean(++asked.times);
+      return asked;
+    });
+    await page.getByRole("link", { name: "Back to the tours" }).click();
     await tour("Support desk");
     await see("change_order: go ahead?");
     const other = await context.newPage();
@@ -180,6 +202,8 @@ describe.skipIf(noChromium)("the page lets a job be finished", () => {
     page.once("dialog", (dialog) => dialog.accept());
     await click("Delete Support desk");
     await controls(other).see("This thread was deleted");
+    await eventually(() => button("New thread").evaluate((each) => each.matches(":focus"))).toBe(true);
+    expect(await asked.jsonValue()).toEqual({ times: 1 });
     await page.goBack();
     await see("This thread was deleted");
   });
@@ -188,17 +212,13 @@ describe.skipIf(noChromium)("the page lets a job be finished", () => {
     const first = await visit();
     await first.tour("Support desk");
     await first.see("change_order: go ahead?");
-    const [download] = await Promise.all([
-      first.page.waitForEvent("download"),
-      first.click("Export this thread"),
-    ]);
-    const exported = readFileSync(await download.path(), "utf8");
+    const exported = await first.exportThread();
 
-    const { page, click, see, answer, readFile, texts } = await visit();
-    const pick = (content: string) =>
-      page.locator("nav input[type=file]").setInputFiles(file("thread.json", content));
+    const { page, click, see, answer, readFile, texts, importThread: pick } = await visit();
+    await page.clock.install();
     await pick(exported.slice(0, 500));
     await see("thread.json is not an exported thread");
+    await eventually(() => page.clock.fastForward(5000).then(() => texts(".toast"))).toEqual([]);
     await pick(JSON.stringify({ ...JSON.parse(exported), files: {} }));
     await see(/This is not what thread.export\(\) gives: .* is missing/);
     await click("Dismiss");

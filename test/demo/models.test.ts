@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { noChromium } from "../support/chromium.ts";
 import { startMessagesApi } from "../support/messages-stand-in.ts";
 import { calls, listen, serveModel } from "./site.mjs";
-import { choose, connected, FAILED_REQUEST, useDemo } from "./visit.ts";
+import { choose, connected, FAILED_REQUEST, file, useDemo } from "./visit.ts";
 
 const alert = (page: Page) => page.getByRole("alert").innerText();
 
@@ -12,20 +12,25 @@ describe.skipIf(noChromium)("the models", () => {
   const visit = useDemo();
 
   test("a server's model can be given the help for small ones, here and in the Code tab", async () => {
-    const replies = [
-      { content: "I saved it." },
-      calls(["write_file", { file_path: "/hi.txt", content: "hi" }]),
-    ];
-    const server = await serveModel(() => [replies.shift() ?? { content: "Done." }]);
+    const server = await serveModel(() => [{ content: "It is on Friday." }]);
     onTestFinished(server.close);
-    const { page, click, send, answer, tab, readFile } = await visit("#thread=small");
+    const { page, click, send, answer, tab, texts } = await visit("#thread=small&new");
     await choose(page, "OpenAI-compatible", { "Base URL": server.url, Model: "stand-in" });
     await page.getByRole("checkbox", { name: "Help a small one" }).check();
     await click("Use this model");
     await connected(page);
-    await send("Write hi to hi.txt.");
-    expect(await answer()).toBe("Done.");
-    expect(await readFile("hi.txt")).toContain("hi");
+    await tab("Files");
+    await page
+      .locator("sele-inspector input[multiple]")
+      .setInputFiles(file("trip.txt", "We leave on Friday."));
+    await page.locator(".file", { hasText: "trip.txt" }).waitFor();
+    await send("When is the trip in trip.txt?");
+    expect(await answer()).toBe("It is on Friday.");
+    // The plugin has read the file before the model was asked.
+    expect(await texts(".call > .line > .name")).toEqual(["read_file"]);
+    expect(server.requests.map(({ messages }) => messages.at(-1).content)).toEqual([
+      expect.stringContaining("We leave on Friday."),
+    ]);
     await tab("Code");
     await page.locator(".code-panel", { hasText: "plugins: [smallModel()]" }).waitFor();
   });
@@ -41,7 +46,7 @@ describe.skipIf(noChromium)("the models", () => {
       };
     });
     onTestFinished(api.close);
-    const { page, context, click, see, send, answer, tab } = await visit("#thread=claude", {
+    const { page, context, click, see, send, answer, tab } = await visit("#thread=claude&new", {
       expected: FAILED_REQUEST,
     });
     await context.route("https://api.anthropic.com/**", async (route) =>
@@ -53,7 +58,9 @@ describe.skipIf(noChromium)("the models", () => {
 
     await choose(page, "Claude", { "API key": "sk-ant-wrong" });
     await click("Use this model");
-    expect(await alert(page)).toContain("The key was refused. Copy it again from the Claude Console");
+    expect(await alert(page)).toContain(
+      "“invalid key”. If the key is at fault, copy it again from the Claude Console",
+    );
     await choose(page, "Claude", { "API key": "sk-ant-right" });
     await click("Use this model");
     await connected(page);
@@ -112,7 +119,7 @@ describe.skipIf(noChromium)("the models", () => {
     const server = await serveModel(() => replies.shift());
     onTestFinished(server.close);
     const model = { kind: "openai", model: "stand-in", url: server.url };
-    const { page, send, see, click } = await visit("#thread=own", { model, expected: FAILED_REQUEST });
+    const { page, send, see, click } = await visit("#thread=own&new", { model, expected: FAILED_REQUEST });
     await send("Who is Tomas?");
     await see("refused access. Check the key");
     await click("Try again");
@@ -143,7 +150,7 @@ describe.skipIf(noChromium)("the models", () => {
   test("a thread keeps the strategy that was picked for it", async () => {
     const server = await serveModel(() => [{ content: "Hei." }]);
     onTestFinished(server.close);
-    const { page, send, answer } = await visit("#thread=own", {
+    const { page, send, answer } = await visit("#thread=own&new", {
       model: { kind: "openai", model: "stand-in", url: server.url },
     });
     await page.getByLabel("Strategy").selectOption("Direct");

@@ -2,11 +2,12 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { createServer } from "vite";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { version } from "../../package.json";
 import { faults } from "../elements/visit.ts";
 import { noChromium } from "../support/chromium.ts";
 import { scratch } from "../support/project.ts";
 import { calls, configFile, longWinded } from "./site.mjs";
-import { useDemo, withModel } from "./visit.ts";
+import { file, useDemo, withModel } from "./visit.ts";
 
 describe.skipIf(noChromium)("the page", () => {
   const visit = useDemo();
@@ -24,6 +25,23 @@ describe.skipIf(noChromium)("the page", () => {
     const total = sizes.reduce((sum, size) => sum + size, 0);
     expect(total).toBeGreaterThan(30_000);
     expect(total).toBeLessThan(150_000);
+  });
+
+  test("on a phone, its first screen says what Sele is, how to install and use it, and leads to the manual", async () => {
+    const { page, texts, see } = await visit("", { viewport: { width: 375, height: 667 } });
+    await see("Pick a route");
+    const hero = page.locator(".hero");
+    expect(await hero.innerText()).toMatch(/TypeScript library[\s\S]*npm pack[\s\S]*sele-chat/);
+    expect(await hero.innerText()).toContain(`npm install /path/to/sele-${version}.tgz`);
+    const { y, height } = await page.locator(".start").boundingBox();
+    expect(y + height).toBeLessThan(667);
+
+    await page.getByRole("link", { name: "Read the manual" }).click();
+    await page.getByRole("heading", { name: "Get started" }).waitFor();
+    await page.getByRole("link", { name: "All pages" }).click();
+    await page.locator('.manual a[href*="elements.md"]').first().click();
+    await see("is a whole chat for an end user");
+    expect((await texts(".manual table")).length).toBeGreaterThan(0);
   });
 
   test("works on the development server", async () => {
@@ -81,7 +99,7 @@ describe.skipIf(noChromium)("the page", () => {
             ),
           ],
     );
-    const { page, send, answer, readFile, requests } = await visit("#thread=hostile", { model });
+    const { page, send, answer, readFile, requests } = await visit("#thread=hostile&new", { model });
     await send(hostile);
     const reply = await answer();
     expect(reply).toContain(hostile);
@@ -100,16 +118,15 @@ describe.skipIf(noChromium)("the page", () => {
   });
 
   test("files are added, viewed and downloaded unchanged, and none is overwritten", async () => {
-    const { page, see, click, tab, readFile } = await visit("#thread=files");
+    const { page, see, click, tab, readFile } = await visit("#thread=files&new");
     await see("Your own questions need a real model");
     await tab("Files");
-    const file = (name, content) => ({ name, mimeType: "", buffer: Buffer.from(content) });
     await page
       .locator("sele-inspector input[multiple]")
       .setInputFiles([
         file("sales.csv", "\uFEFFblåbær,1\r\n"),
         file("sales.csv", "second"),
-        file("<b>blob.bin", [0, 255, 254]),
+        file("<b>blob.bin", Uint8Array.of(0, 255, 254)),
       ]);
     await see("<b>blob.bin");
     expect(await readFile("sales.csv")).toContain("blåbær,1");
@@ -173,7 +190,7 @@ describe.skipIf(noChromium)("the page", () => {
     expect(await answer()).toContain("is now size M");
     await press("Overview");
     await page.keyboard.press("ArrowLeft");
-    expect(await page.locator(".code-panel .code").innerText()).toContain(
+    expect(await page.locator(".code-panel > .code").innerText()).toContain(
       "interruptOn: { change_order: true, edit_file: true }",
     );
   });
@@ -223,7 +240,7 @@ describe.skipIf(noChromium)("the page", () => {
         await new Promise(() => {});
       }),
     );
-    const { page, send, see, tab } = await visit("#thread=long", { model });
+    const { page, send, see, tab } = await visit("#thread=long&new", { model });
     await send("Go");
     // Over a thousand calls are stored and drawn first, which takes a slow machine longer than the usual wait.
     await page.locator("[part=end]").waitFor({ timeout: 150_000 });

@@ -1,5 +1,5 @@
 // The Code tab's program, in a project that has nothing but Vite's vanilla-ts settings and the built package.
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { programFor } from "../../demo/web/src/program/program.ts";
@@ -9,7 +9,7 @@ import { loadTour } from "../../demo/web/src/tours/index.ts";
 import { noChromium } from "../support/chromium.ts";
 import { root, scratch, tsc, writeFile } from "../support/project.ts";
 import { calls, serveProject } from "./site.mjs";
-import { controls, useDemo, withModel } from "./visit.ts";
+import { controls, eventually, useDemo, withModel } from "./visit.ts";
 
 // Inside node_modules, where the package's own dependencies and Vite are found.
 const dir = scratch(join(root, "node_modules"));
@@ -21,6 +21,7 @@ const compilerOptions = {
   types: ["vite/client"],
   skipLibCheck: true,
   moduleResolution: "bundler",
+  allowImportingTsExtensions: true,
   verbatimModuleSyntax: true,
   moduleDetection: "force",
   noEmit: true,
@@ -31,7 +32,7 @@ const compilerOptions = {
   noFallthroughCasesInSwitch: true,
 };
 
-/** Writes a project with these files in `src`, and type-checks it as its `npm run build` would. */
+/** Writes a project with these files in `src`. */
 function createProject(name: string, files: Record<string, string>) {
   const project = join(dir, name);
   writeFile(join(project, "package.json"), '{ "type": "module" }');
@@ -41,7 +42,6 @@ function createProject(name: string, files: Record<string, string>) {
     '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><div id="app"></div><script type="module" src="/src/main.ts"></script>',
   );
   for (const [file, text] of Object.entries(files)) writeFile(join(project, "src", file), text);
-  expect(tsc(["-p", project])).toBe("");
   return project;
 }
 
@@ -51,7 +51,7 @@ beforeAll(() => {
   cpSync(join(root, "package.json"), join(installed, "package.json"));
 });
 
-test("the programs type-check, for every tour, strategy and kind of model, and hold no key", async () => {
+test("the programs type-check, for every tour, strategy and kind of model, are short, and share no thread and no key", async () => {
   const tours = await Promise.all([...TOURS, COMPARISON].map(loadTour));
   const base = { model: "m", url: "http://localhost/v1", key: "secret-key", contextWindow: 4096 };
   const prompt = 'Say "hi"\n`now`';
@@ -67,8 +67,20 @@ test("the programs type-check, for every tour, strategy and kind of model, and h
       tours.map((tour) => programFor({ settings: { ...base, kind }, tour, prompt })),
     ),
   ];
-  expect(programs.join()).not.toContain("secret-key");
-  createProject("all", Object.fromEntries(programs.map((text, index) => [`program-${index}.ts`, text])));
+  expect(JSON.stringify(programs)).not.toContain("secret-key");
+  const mains = programs.map(({ main }) => main);
+  expect(Math.max(...mains.map((main) => main.split("\n").length))).toBeLessThan(40);
+  expect(new Set(mains.map((main) => /agent\.thread\((.*)\)/.exec(main)[1])).size).toBe(mains.length);
+  const files = programs.flatMap(({ main, parts = "" }, index) => [
+    [`${index}/main.ts`, main],
+    [`${index}/parts.ts`, parts],
+  ]);
+  const homePage = readFileSync(join(root, "demo/web/src/views/home.tsx"), "utf8");
+  const project = createProject("all", {
+    ...Object.fromEntries(files),
+    "home.ts": /EXAMPLE = `(.*?)`/s.exec(homePage)[1],
+  });
+  expect(tsc(["-p", project])).toBe("");
 });
 
 describe.skipIf(noChromium)("the program, exactly as copied", () => {
@@ -77,14 +89,19 @@ describe.skipIf(noChromium)("the program, exactly as copied", () => {
 
   async function paste(name: string, { page, context, tab, button }: Awaited<ReturnType<typeof visit>>) {
     await tab("Code");
-    await page.locator(".code-panel").getByRole("button", { name: "Copy" }).click();
-    await button("Copied").waitFor();
-    const copied = await page.evaluate(() => navigator.clipboard.readText());
-    const site = await serveProject(createProject(name, { "main.ts": copied }));
+    const files = {};
+    for (const file of ["main.ts", "parts.ts"]) {
+      await button(`Copy ${file}`).click();
+      await button(`Copied ${file}`).waitFor();
+      files[file] = await page.evaluate(() => navigator.clipboard.readText());
+    }
+    const site = await serveProject(createProject(name, files));
     onTestFinished(site.close);
     const app = await context.newPage();
     app.on("dialog", (dialog) => dialog.accept("typed-key"));
     await app.goto(site.url);
+    await eventually(() => app.getByLabel("Message").inputValue()).not.toBe("");
+    await controls(app).click("Send");
     return { app, ...controls(app) };
   }
 
@@ -93,14 +110,13 @@ describe.skipIf(noChromium)("the program, exactly as copied", () => {
     await demo.tour("Support desk");
     await demo.see("change_order: go ahead?");
     const { app, see, click } = await paste("tour", demo);
-    await see("change_order waits for you");
+    await see("Change order: go ahead?");
     await app.reload();
-    await see("paused");
     await click("Approve");
-    await see("edit_file waits for you");
+    await see("Edit file: go ahead?");
     await click("Approve");
     await see("Updated in");
-    expect(await app.locator("main").innerText()).toMatch(/is now size M[\s\S]*T-301 opened/);
+    expect(await app.getByRole("log").innerText()).toMatch(/is now size M[\s\S]*T-301 opened/);
     expect(await app.getByText("ordered a harness in the wrong size").count()).toBe(1);
   });
 
@@ -110,7 +126,10 @@ describe.skipIf(noChromium)("the program, exactly as copied", () => {
         ? [{ content: "Found." }]
         : [calls(["find_customer", { email: "tomas@example.com" }])],
     );
-    const demo = await visit("#thread=own", { permissions, model: { ...model, key: "kept", keepKey: true } });
+    const demo = await visit("#thread=own&new", {
+      permissions,
+      model: { ...model, key: "kept", keepKey: true },
+    });
     await demo.send("Who is Tomas?");
     await demo.answer();
     await (await paste("chat", demo)).see("Found.");

@@ -89,10 +89,12 @@ export async function withPage(hash, work) {
 
 /**
  * A scripted stand-in for a Chat Completions server. `respond` gets each request's body, and yields deltas or
- * returns an HTTP status, alone or with headers. It has every model but `missing`.
+ * returns an HTTP status, alone or with headers and a body. It has every model but `missing`, and
+ * only for `strict` is `respond` asked about the page's check of a new connection.
  */
 export async function serveModel(respond, { cors = true } = {}) {
   const requests = [];
+  const keys = [];
   const server = await listen(async (request, response) => {
     if (cors) response.setHeader("access-control-allow-origin", "*");
     if (cors) response.setHeader("access-control-allow-headers", "authorization, content-type");
@@ -102,10 +104,11 @@ export async function serveModel(respond, { cors = true } = {}) {
     // The page's check of a new connection.
     const isCheck = body.messages[0].content === "Say OK.";
     if (!isCheck) requests.push(body);
+    keys.push(request.headers.authorization);
     if (body.model === "missing") return response.writeHead(404).end("{}");
-    const reply = isCheck ? [{ content: "OK" }] : respond(body);
+    const reply = isCheck && body.model !== "strict" ? [{ content: "OK" }] : await respond(body);
     if (typeof reply === "number") return response.writeHead(reply).end("{}");
-    if (reply.status) return response.writeHead(reply.status, reply.headers).end("{}");
+    if (reply.status) return response.writeHead(reply.status, reply.headers).end(reply.body ?? "{}");
 
     const send = (choice, usage) =>
       response.write(`data: ${JSON.stringify({ choices: [choice], usage })}\n\n`);
@@ -114,7 +117,7 @@ export async function serveModel(respond, { cors = true } = {}) {
     send({ delta: {}, finish_reason: "stop" });
     response.end("data: [DONE]\n\n");
   });
-  return { ...server, url: `${server.origin}/v1`, requests };
+  return { ...server, url: `${server.origin}/v1`, requests, keys };
 }
 
 /** The delta that makes these calls, each a name and an input. */

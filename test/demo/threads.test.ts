@@ -14,7 +14,7 @@ describe.skipIf(noChromium)("a thread", () => {
       ...["First.", "Second.", "Third."].map((content) => [{ content }, { usage }]),
     ];
     const { server } = await withModel(() => replies.shift());
-    const { page, send, click, see, answer, texts, tab } = await visit("#thread=own");
+    const { page, send, click, see, answer, texts, tab } = await visit("#thread=own&new");
     await choose(page, "OpenAI-compatible", { "Base URL": server.url, Model: "stand-in" });
     await page.getByLabel("million tokens in").fill("3");
     await page.getByLabel("million out").fill("15");
@@ -64,7 +64,7 @@ describe.skipIf(noChromium)("a thread", () => {
     const reply = slowReply("Half an answer");
     const replies = [[calls(["change_order", { order_id: "A-1042", size: "M" }])], reply.stream()];
     const { model } = await withModel(() => replies.shift());
-    const { page, send, click, see, texts, answer } = await visit("#thread=first", { model });
+    const { page, send, click, see, texts, answer } = await visit("#thread=first&new", { model });
     const statuses = () => texts(".threads b").then((all) => all.map((text) => text.replace(/ ·\s*$/, "")));
     await send("Change it");
     await see("change_order: go ahead?");
@@ -84,7 +84,7 @@ describe.skipIf(noChromium)("a thread", () => {
   test("says when the server asks it to wait, or is silent, and when the next attempt comes", async () => {
     const replies = [{ status: 429, headers: { "retry-after": "40" } }, slowReply("").stream()];
     const { server, model } = await withModel(() => replies.shift() ?? [{ content: "At last." }]);
-    const { page, send, see, answer, texts } = await visit("#thread=own", {
+    const { page, send, see, answer, texts } = await visit("#thread=own&new", {
       model,
       expected: FAILED_REQUEST,
     });
@@ -127,8 +127,9 @@ describe.skipIf(noChromium)("a thread", () => {
     expect([(await texts(".bubble")).length, (await texts(".outcome")).length]).toEqual([2, 2]);
   });
 
-  test("lets a job be cancelled, and does not double its jobs on a retry", async () => {
-    const { tour, click, see, answer, texts } = await visit();
+  test("lets a job be cancelled, does not double its jobs on a retry, and has them back after an import", async () => {
+    const { page, tour, click, see, answer, texts, until, exportThread, importThread } = await visit();
+    await page.clock.install();
     await tour("Wait without blocking");
     await answer();
     await click("Cancel remind");
@@ -137,5 +138,14 @@ describe.skipIf(noChromium)("a thread", () => {
     await click("Retry");
     await eventually(() => texts(".background .name")).toEqual(["ask_supplier", "remind"]);
     expect(await texts(".note")).toEqual([]);
+
+    await answer();
+    await importThread(await exportThread());
+    await see("This is a copy, made before the work was finished.");
+    expect(await texts(".background li")).toEqual(Array(2).fill(expect.stringContaining("Held")));
+    await click("Resume");
+    await page.clock.fastForward(30_000);
+    await until("Reminder: call Ingrid.");
+    expect(await page.getByText("Cancelled").count()).toBe(1);
   });
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { noChromium } from "../support/chromium.ts";
-import { useDemo } from "./visit.ts";
+import { eventually, useDemo } from "./visit.ts";
 
 describe.skipIf(noChromium)("the tours", () => {
   const visit = useDemo();
@@ -70,26 +70,31 @@ describe.skipIf(noChromium)("the tours", () => {
     expect(await readFile("large_tool_results")).toContain("day 118 lot L-207 ALERT");
   });
 
-  test("research: steering shortens the report", async () => {
-    const { tour, click, answer, readFile } = await visit("", { model: { kind: "scripted" } });
+  test("research: the suggested steer can be typed, and shortens the report", async () => {
+    const { page, tour, send, click, until, answer, readFile, texts } = await visit("", {
+      model: { kind: "scripted" },
+    });
+    // The script stands still until it is steered, and then skips its pauses.
+    await page.clock.install();
+    await page.clock.pauseAt(Date.now() + 60_000);
     await tour("Research over files");
-    await click(/^Steer: /);
+    await until(/^\s*Steer: /);
+    await send("keep the report to two sentences");
+    await eventually(() => page.getByLabel("Message").inputValue()).toBe("");
+    await page.evaluate(() => localStorage.setItem("sele-demo:model", '{"kind":"scripted","fast":true}'));
+    await page.clock.resume();
+    await page.reload();
+    await click("Resume");
     expect(await answer()).not.toContain("Evidence");
     expect(await readFile("report.md")).toMatch(/^Lot L-207 .* inspect the bay\.\s*$/);
+    expect((await texts(".bubble p")).at(-1)).toBe("Keep the report to two sentences.");
   });
 
   test("reload: nothing is sent twice, whether the page dies before or after a send", async () => {
-    const { page, tour, click, see, answer } = await visit();
+    const { page, tour, click, see, answer, until } = await visit();
     // The clock stands still, so that each reload falls at a known point in the tool.
     await page.clock.install();
     await page.clock.pauseAt(Date.now() + 60_000);
-    const until = (text: string) =>
-      expect
-        .poll(() => page.clock.runFor(50).then(() => page.getByText(text).count()), {
-          interval: 20,
-          timeout: 30_000,
-        })
-        .toBeGreaterThan(0);
 
     await tour("Pull the plug");
     for (const moment of ["Connecting", "Waiting for the receipt"]) {
@@ -99,8 +104,10 @@ describe.skipIf(noChromium)("the tours", () => {
       await click("Resume");
     }
     await page.clock.resume();
-    expect(await answer()).toContain("4 notices went to 4 buyers");
-    await see("It never went out, so it is safe to send.");
+    await until("4 notices went", 400);
+    // The mail server would have refused a repeat, and the answer would say so.
+    expect(await answer()).toMatch(/^4 notices went to 4 buyers\. Where a call was cut short, [^.]*\.$/);
+    await see("The outbox does not have it, so I can send it.");
     expect(await page.getByText("Outcome unknown", { exact: true }).count()).toBe(2);
   });
 
@@ -139,6 +146,39 @@ describe.skipIf(noChromium)("the tours", () => {
     await see("4 of 5");
     expect(await page.locator(".todos .undone").innerText()).toBe("Bake a cake");
     expect(await page.locator("sele-chat .undone li").innerText()).toBe("Bake a cake");
+  });
+
+  test("plan: a second plan's failure books nothing twice, and a step that is swapped out shows as undone", async () => {
+    const { page, tour, click, see, answer, texts, button } = await visit();
+    async function editSecondPlan() {
+      await click("Approve");
+      await see("New plan");
+      await click("Edit");
+    }
+    await tour("Plan, fail, replan");
+    await editSecondPlan();
+    await click("Add a step");
+    await page.getByLabel("Step 7", { exact: true }).fill("Reserve 7 ropes in Bergen");
+    await click("Approve with edits");
+    await see("Reserve 7 ropes in Oslo");
+    await click("Approve");
+    expect((await answer()).match(/Reserved .*|A courier .*/g)).toEqual([
+      "Reserved 2 × rope in Oslo.",
+      "Reserved 6 × harness in Oslo.",
+      "Reserved 6 × helmet in Bergen.",
+      "A courier is booked for Friday.",
+      "Reserved 7 × rope in Oslo.",
+    ]);
+
+    await click("Run it again");
+    await button("Run it again").waitFor({ state: "hidden" });
+    await editSecondPlan();
+    await page.getByLabel("Step 5", { exact: true }).fill("Reserve 1 rope in Bergen");
+    await click("Approve with edits");
+    await answer();
+    expect(await texts("sele-chat .undone li")).toEqual(["Reserve 6 helmets in Bergen"]);
+    await eventually(() => texts(".status")).toEqual(["Ended with work undone"]);
+    await see("4 of 5");
   });
 
   test("Reflexion: two trials fail the check, and the third passes", async () => {
@@ -190,7 +230,7 @@ describe.skipIf(noChromium)("the tours", () => {
       .poll(() => page.locator(".race .reply", { hasText: "€219" }).count(), { timeout: 30_000 })
       .toBe(4);
     const calls = await page.locator(".race > li > dl > :first-child dd").allInnerTexts();
-    expect(calls.map(Number)).toEqual([1, 5, 2, 8, 6]);
+    expect(calls.map(Number)).toEqual([2, 6, 3, 9, 7]);
     expect(await page.locator(".race .reply").first().innerText()).toContain("I cannot tell");
   });
 

@@ -3,9 +3,19 @@ import { createServer } from "node:http";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { noChromium } from "../support/chromium.ts";
 import { calls } from "./site.mjs";
-import { choose, eventually, FAILED_REQUEST, slowReply, useDemo, withModel } from "./visit.ts";
+import {
+  choose,
+  connected,
+  controls,
+  eventually,
+  FAILED_REQUEST,
+  slowReply,
+  useDemo,
+  withModel,
+} from "./visit.ts";
 
 const OPENAI = "OpenAI-compatible";
+const claim = (spentMore: string) => JSON.stringify({ spentMore, byEuros: 219 });
 
 describe.skipIf(noChromium)("the page tells the truth", () => {
   const visit = useDemo();
@@ -37,7 +47,7 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
       [{ content: "Finished." }],
     ];
     const { server, model } = await withModel(() => replies.shift());
-    const { page, send, see, click, answer } = await visit("#thread=two", { model });
+    const { page, send, see, click, answer } = await visit("#thread=two&new", { model });
     await send("Go");
     await page
       .getByRole("form", { name: "edit_file: go ahead?" })
@@ -78,9 +88,13 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
     const reply = slowReply("First ");
     const first = await withModel(reply.stream);
     const second = await withModel(() => [{ content: "Second." }]);
-    const { page, send, see, connect, answer, texts } = await visit("#thread=own", { model: first.model });
+    const { page, send, see, connect, answer, texts } = await visit("#thread=own&new", {
+      model: first.model,
+    });
     await send("One");
     await see("First");
+    await connect("Scripted");
+    await see("This run stays on stand-in. This thread cannot go on under a script");
     await connect(OPENAI, { "Base URL": second.server.url, Model: "other" });
     await see("This run stays on stand-in. other takes over when it pauses or ends.");
     expect(await texts(".status")).toEqual(["Running"]);
@@ -93,11 +107,23 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
   });
 
   test("the comparison marks its answers, opens its runs, lasts, and keeps the script's figures labelled", async () => {
-    const { server } = await withModel(() => [{ content: "Tomas has spent €219 more than Ingrid." }]);
-    const { page, connect, see, click, texts, answer } = await visit("#compare");
+    const usage = { prompt_tokens: 1000, completion_tokens: 100 };
+    const replies = [
+      "Tomas is €219 ahead of Ingrid.",
+      claim("Tomas"),
+      "She is, by 219.",
+      claim("Ingrid"),
+      "Bye.",
+    ];
+    const { server } = await withModel(() => [{ content: replies.shift() }, { usage }]);
+    const { page, see, click, send, texts, answer } = await visit("#compare");
     const marks = () => texts(".race header .tag");
     await eventually(marks).toEqual(["Wrong", "Right", "Right", "Right"]);
-    await connect(OPENAI, { "Base URL": server.url, Model: "stand-in" });
+    await choose(page, OPENAI, { "Base URL": server.url, Model: "stand-in" });
+    await page.getByLabel("million tokens in").fill("3");
+    await page.getByLabel("million out").fill("15");
+    await click("Use this model");
+    await connected(page);
     await page.getByRole("link", { name: "Open the run of ReWOO" }).click();
     expect(await answer()).toContain("€219");
     await page.goBack();
@@ -113,12 +139,26 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
     await eventually(() => texts(".race footer small")).toEqual(["stand-in"]);
     await eventually(marks).toEqual(["Wrong"]);
     await eventually(() => texts(".threads li")).toEqual([]);
+
+    await click("Run side by side");
+    await eventually(marks).toEqual(["Right"]);
+    await page.getByRole("link", { name: "Open the run of Direct" }).click();
+    await answer();
+    await send("Thanks");
+    expect(await answer(2)).toBe("Bye.");
+    await page.goBack();
+    await eventually(marks).toEqual(["Right"]);
+    expect(await texts(".race dd")).toEqual(["2", "2,200", expect.any(String), "$0.009"]);
+    expect(await texts(".first-answer")).toEqual(["She is, by 219."]);
+
+    await page.getByLabel("Task").fill(" \n ");
+    await eventually(() => page.getByRole("button", { name: "Run side by side" }).isDisabled()).toBe(true);
   });
 
   test("a failure reads the same once the server is back, and under another model", async () => {
     const { server, model } = await withModel(() => []);
     server.close();
-    const { page, send, alert, connect, click } = await visit("#thread=own", {
+    const { page, send, alert, connect, click } = await visit("#thread=own&new", {
       model,
       expected: FAILED_REQUEST,
     });
@@ -143,13 +183,32 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
     const [first, second] = [await withModel(() => []), await withModel(() => [])];
     const { page, context, click, connect, alert } = await visit("", {
       model: { ...first.model, key: "kept-secret", keepKey: true },
+      expected: FAILED_REQUEST,
     });
+    const dead = (await withModel(() => [])).server;
+    dead.close();
     const stored = async () => JSON.stringify(await context.storageState());
     const key = page.getByRole("textbox", { name: "API key" });
     await choose(page, OPENAI);
     expect(await key.inputValue()).toBe("kept-secret");
     await choose(page, OPENAI, { "Base URL": second.server.url });
     await eventually(() => key.inputValue()).toBe("");
+
+    for (const [kind, url, secret] of [
+      [OPENAI, "Base URL", "API key"],
+      ["Your Worker", "Worker URL", "Access token"],
+    ]) {
+      const field = page.getByRole("textbox", { name: secret });
+      await choose(page, kind, {
+        [url]: dead.url,
+        ...(kind === OPENAI && { Model: "stand-in" }),
+        [secret]: "tried-secret",
+      });
+      await click("Use this model");
+      expect(await alert()).toContain("Nothing answers");
+      await choose(page, kind, { [url]: second.server.url });
+      await eventually(() => field.inputValue()).toBe("");
+    }
 
     await click("Forget the key");
     await eventually(stored).not.toContain("kept-secret");
@@ -159,6 +218,35 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
     await connect(OPENAI, { "Base URL": `${second.server.url}?key=url-secret` });
     expect(await stored()).toContain(second.server.url);
     expect(await stored()).not.toContain("url-secret");
+    expect(second.server.keys.join()).not.toContain("secret");
+  });
+
+  test("a key that is forgotten is gone from another tab: its run, its dialog and its storage", async () => {
+    let finish = () => {};
+    const held = new Promise<void>((resolve) => (finish = resolve));
+    const { server, model } = await withModel(async function* () {
+      yield { content: "Looking" };
+      await held;
+      yield calls(["find_customer", { email: "tomas@example.com" }]);
+    });
+    const { page, context, send, see, click } = await visit("#thread=own&new", {
+      model: { ...model, key: "kept-secret", keepKey: true },
+    });
+    await send("Who is Tomas?");
+    await see("Looking");
+    await choose(page, OPENAI);
+    const other = await context.newPage();
+    await other.goto(page.url());
+    await choose(other, OPENAI);
+    await controls(other).click("Forget the key");
+
+    await eventually(() => page.getByRole("textbox", { name: "API key" }).inputValue()).toBe("");
+    finish();
+    await see("The key was forgotten, so nothing was sent.");
+    await click("Use this model");
+    await connected(page);
+    expect(server.keys).toEqual(["Bearer kept-secret", undefined]);
+    expect(JSON.stringify(await context.storageState())).not.toContain("kept-secret");
   });
 
   test.for([
@@ -192,19 +280,42 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
     expect(await texts(".call")).toEqual([]);
   });
 
-  test("a fork that is made in mid-run says that it is one, and counts only its own notices", async () => {
-    const { page, tour, click, see, answer } = await visit();
+  test("a fork or an import that is made during a send says that it is a copy, and neither it nor a retry mails anyone twice", async () => {
+    const { page, tour, click, see, answer, until, texts, exportThread, importThread } = await visit();
     await page.clock.install();
+    await page.clock.pauseAt(Date.now() + 60_000);
     await tour("Pull the plug");
-    await eventually(() =>
-      page.clock.runFor(400).then(() => page.getByText("Delivered to cai").count()),
-    ).toBe(1);
+    await until("Waiting for the receipt", 200);
+    const exported = await exportThread();
     await click("Fork this thread");
-    await see("This is a copy, made before the work was finished.");
+    const COPY = "This is a copy, made before the work was finished.";
+    await until(COPY, 20);
+    // The original goes on meanwhile.
     await click("Resume");
-    await eventually(() => page.clock.runFor(400).then(() => page.locator("[part=end]").count())).toBe(1);
-    expect(await answer()).toContain("In this copy of the thread, 1 notice went to 1 buyer.");
+    await until("4 notices went to 4 buyers", 400);
     await see("This conversation is a copy");
+
+    await importThread(exported);
+    await until(COPY);
+    await click("Resume");
+    await until("Another run had already sent 3 of them", 400);
+    await click("Retry");
+    await until("This has already happened, and stays done");
+    await click("Ask again");
+    await until("Another run had already sent 4 of them", 400);
+    expect(await answer()).toContain("4 notices went to 4 buyers");
+    const mail = await page.evaluate(() => JSON.parse(localStorage["sele-demo:mail"]));
+    expect(Object.values(mail).flat()).toEqual(
+      ["ada", "bo", "cai", "dag"].map((name) => `${name}@example.com`),
+    );
+
+    // Another browser has another pretend mail server.
+    await page.evaluate(() => localStorage.removeItem("sele-demo:mail"));
+    await importThread(exported);
+    await until(COPY);
+    await click("Resume");
+    await until("I cannot tell whether ada@example.com has the notice");
+    expect(await texts(".call > .line > .name")).toEqual(["send_notice", "check_outbox"]);
   });
 
   test("a double click is one action", async () => {
@@ -229,10 +340,10 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
     await page.getByRole("link", { name: "Compare strategies" }).click();
     for (const name of ["ReAct", "ReWOO", "Plan-and-Execute"])
       await page.getByRole("checkbox", { name }).uncheck();
-    replies.push([{ content: "Ingrid, by €219." }]);
+    replies.push([{ content: "Ingrid, by €219." }], [{ content: claim("Ingrid") }]);
     await button("Run side by side").dblclick();
     await eventually(() => texts(".race header .tag")).toEqual(["Right"]);
-    expect(server.requests).toHaveLength(3);
+    expect(server.requests).toHaveLength(4);
     expect(await page.getByRole("alert").count()).toBe(0);
   });
 
@@ -241,7 +352,7 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
     const { server, model } = await withModel(() =>
       server.requests.length === 1 ? [calls(task("a"), task("b"), task("c"))] : slowReply("Reading").stream(),
     );
-    const { send, click, see, texts } = await visit("#thread=own", { model });
+    const { send, click, see, texts } = await visit("#thread=own&new", { model });
     await send("Go");
     await eventually(() => server.requests.length).toBe(4);
     await click("Stop");

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, inject, onTestFinished } from "vitest";
 import { launchChromium } from "../support/chromium.ts";
@@ -41,6 +42,12 @@ export async function choose(page: Page, kind: string, fields: Record<string, st
 
 /** Waits for what the page shows to settle on a value. */
 export const eventually = <T>(read: () => T) => expect.poll(read, { interval: 25, timeout: 20_000 });
+
+export const file = (name: string, content: string | Uint8Array, mimeType = "") => ({
+  name,
+  mimeType,
+  buffer: Buffer.from(content),
+});
 
 export const connected = (page: Page) => page.getByRole("dialog").waitFor({ state: "hidden" });
 
@@ -114,6 +121,16 @@ export function controls(page: Page) {
         .waitFor();
       return page.locator(".reply .prose").last().innerText();
     },
+    /** Moves a page's own clock on, a step at a time, until `text` shows. */
+    until: (text: string | RegExp, step = 50) =>
+      eventually(() => page.clock.runFor(step).then(() => page.getByText(text).count())).toBeGreaterThan(0),
+    async exportThread() {
+      const saving = page.waitForEvent("download");
+      await button("Export this thread").click();
+      return readFileSync(await (await saving).path(), "utf8");
+    },
+    importThread: (content: string) =>
+      page.locator("nav input[type=file]").setInputFiles(file("thread.json", content)),
     async readFile(name: string) {
       await page.getByRole("tab", { name: "Files" }).click();
       await page.locator(".file", { hasText: name }).click();

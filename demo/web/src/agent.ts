@@ -13,7 +13,8 @@ import type { Options, Tour } from "./tours/tour.ts";
 export function optionsOf({ settings, model }: Connection, tour?: Tour, strategyName?: string): Options {
   const { strategy } = strategyNamed(strategyName);
   if (!tour) return { ...(settings.kind === "tab" ? smallChatOptions : chatOptions), strategy };
-  return { ...tour.options, ...(model && tour.withRealModel), ...(tour.anyStrategy && { strategy }) };
+  const chosen = tour.withStrategy && { strategy: tour.withStrategy(strategy) };
+  return { ...tour.options, ...(model && tour.withRealModel), ...chosen };
 }
 
 const agents = new WeakMap<Connection, Map<string, Agent>>();
@@ -29,10 +30,11 @@ export const isInUse = (connection: Connection): boolean => [...running.values()
 
 function newAgent(connection: Connection, tour?: Tour, strategy?: string): Agent {
   const script = tour?.script ?? (() => new Error("This thread needs a real model."));
+  const { plugins = [], ...options } = optionsOf(connection, tour, strategy);
   const agent = createAgent({
-    ...optionsOf(connection, tour, strategy),
+    ...options,
     model: connection.model ?? tourModel(script, connection.settings.fast),
-    plugins: connection.plugins,
+    plugins: [...plugins, ...(connection.plugins ?? [])],
     store,
   });
   agent.on("*", ({ type, threadId }) => {
@@ -51,7 +53,7 @@ function newAgent(connection: Connection, tour?: Tour, strategy?: string): Agent
 export function agentFor(connection: Connection, { id, remote }: ThreadRef, strategy?: string): Agent {
   if (remote && connection.remote) return connection.remote;
   const tour = tourOf(id);
-  const key = `${tour?.id} ${!tour || tour.anyStrategy ? strategyNamed(strategy).title : ""}`;
+  const key = `${tour?.id} ${!tour || tour.withStrategy ? strategyNamed(strategy).title : ""}`;
   const known = agents.get(connection) ?? new Map<string, Agent>();
   const agent = known.get(key) ?? newAgent(connection, tour, strategy);
   agents.set(connection, known.set(key, agent));

@@ -1,9 +1,10 @@
 // What the page does to whole threads: starting, listing, copying and deleting them.
 import type { Thread, ThreadExport, ThreadInfo } from "sele";
 import { agentFor, openThread } from "./agent.ts";
+import { explain } from "./models/advice.ts";
 import type { Connection } from "./models/connection.ts";
 import { newId, type ThreadRef } from "./thread-ids.ts";
-import { cardOf, loadTour, loadTourOf } from "./tours/index.ts";
+import { cardOf, filesOf, loadTour, loadTourOf } from "./tours/index.ts";
 import type { TourCard } from "./tours/tour.ts";
 import { isRecord, parseJson } from "./ui/format.ts";
 import { saved } from "./ui/saved.ts";
@@ -49,9 +50,9 @@ export async function startTour(
 ): Promise<ThreadRef> {
   const tour = await loadTour(card);
   const thread = openThread(connection, { id: newId(tour.id) }, strategy);
-  for (const [path, content] of Object.entries(tour.files ?? {})) await thread.files.write(path, content);
+  for (const [path, content] of Object.entries(filesOf(tour))) await thread.files.write(path, content);
   await thread.update({ title: tour.title });
-  await begin(thread, () => thread.run(prompt ?? tour.prompt), report);
+  if (!tour.app) await begin(thread, () => thread.run(prompt ?? tour.prompt), report);
   return { id: thread.id };
 }
 
@@ -93,7 +94,12 @@ export async function moveToWorker(connection: Connection, thread: Thread): Prom
   for (const { path } of await thread.files.list()) {
     // A mounted file, such as the memory, is not the thread's to take.
     const isOwn = events.some((event) => event.type === "file" && event.path === path);
-    if (isOwn) await moved.files.write(path, await thread.files.readBytes(path));
+    if (!isOwn) continue;
+    await moved.files.write(path, await thread.files.readBytes(path)).catch((error) => {
+      throw new Error(
+        `${path} could not be moved to the Worker, so this thread stays here. ${explain(error)}`,
+      );
+    });
   }
   await thread.delete();
   return address;

@@ -10,7 +10,8 @@ export function useThread(thread: Thread): ThreadState {
       frame ||= requestAnimationFrame(() => {
         frame = 0;
         // A new handle, after a change of model, has yet to read the journal that is already on show.
-        if (thread.state.status !== "loading") setState(thread.state);
+        const { status, connection } = thread.state;
+        if (status !== "loading" || connection) setState(thread.state);
       });
     });
     return () => {

@@ -3,13 +3,17 @@ import { useEffect, useState } from "preact/hooks";
 import { openThread, runningOn } from "../agent.ts";
 import { usePage } from "../page.ts";
 import { STRATEGIES } from "../strategies.ts";
-import { comparison, isRightAnswer, RIGHT_ANSWER } from "../tours/spending.ts";
+import styles from "../styles/compare.css?inline";
+import { comparison, RIGHT_ANSWER } from "../tours/comparison.ts";
+import { adopt } from "../ui/adopt.ts";
 import { Icon } from "../ui/icon.tsx";
 import { useOnce } from "../ui/once.ts";
 import { useKept } from "../ui/use-kept.ts";
 import { TopBar } from "../views/top-bar.tsx";
 import { Entrant, MEASURES, type Standing } from "./entrant.tsx";
 import { latestRace, startRace } from "./race.ts";
+
+adopt(styles);
 
 const UNSCRIPTED = "tree-of-thoughts";
 const AT_FIRST = STRATEGIES.slice(0, 4).map(({ strategy }) => strategy.name);
@@ -25,11 +29,11 @@ export function Compare() {
 
   const offered = STRATEGIES.filter(({ strategy }) => !scripted || strategy.name !== UNSCRIPTED);
   const entering = offered.map(({ strategy }) => strategy.name).filter((name) => chosen.includes(name));
-  const task = scripted ? comparison.prompt : typed;
+  const task = scripted ? comparison.prompt : typed.trim();
   const entrants = race?.entrants ?? [];
   const standings = entrants.flatMap(({ id }) => byThread[id] ?? []);
   const running = standings.some(({ running }) => running);
-  const peaks = MEASURES.map((_, index) => Math.max(1, ...standings.map(({ values }) => values[index] ?? 0)));
+  const peaks = MEASURES.map((_, index) => Math.max(0, ...standings.map(({ values }) => values[index] ?? 0)));
   const marked = race?.task === comparison.prompt;
 
   const stop = () =>
@@ -66,7 +70,7 @@ export function Compare() {
                 rows={1}
                 required
                 readOnly={scripted}
-                value={task}
+                value={scripted ? task : typed}
                 onInput={({ currentTarget: { value } }) => setTyped(() => value)}
               />
             </label>
@@ -83,7 +87,11 @@ export function Compare() {
                   <Icon name="stop" /> Stop
                 </button>
               )}
-              <button type="submit" class="button primary" disabled={starting || running || !entering.length}>
+              <button
+                type="submit"
+                class="button primary"
+                disabled={starting || running || !entering.length || !task}
+              >
                 <Icon name="play" /> Run side by side
               </button>
             </div>
@@ -93,7 +101,12 @@ export function Compare() {
               {race.model
                 ? `These runs were started on ${race.model}.`
                 : "These runs are the scripted model's: the calls are counted, the tokens are estimated and the time is the script's own pace."}{" "}
-              {marked ? `The right answer is ${RIGHT_ANSWER}.` : `Their task was: ${race.task}`}
+              {marked
+                ? `The right answer is ${RIGHT_ANSWER}. Each run ends with one more call, which gives its answer as data to be marked.`
+                : `Their task was: ${race.task}`}
+              {race.model &&
+                !race.priced &&
+                " For costs in dollars, give the model's prices under “Choose a model”, and run them again."}
             </p>
           )}
           <ul class="race">
@@ -102,7 +115,7 @@ export function Compare() {
                 key={entrant.id}
                 {...entrant}
                 peaks={peaks}
-                isRight={marked ? isRightAnswer : undefined}
+                marked={marked}
                 onChange={(standing) => setByThread((all) => ({ ...all, [entrant.id]: standing }))}
               />
             ))}

@@ -9,6 +9,8 @@ export interface Race {
   task: string;
   /** The name of the model that ran it, or nothing for the script. */
   model?: string;
+  /** The model had prices, so the runs have costs. */
+  priced?: boolean;
   entrants: { id: string; strategy: string }[];
 }
 
@@ -23,7 +25,12 @@ export async function startRace(page: Page, task: string, strategies: string[]):
       strategy,
     })),
   );
-  const race = { task, model: connection.model && connection.label, entrants };
+  const race = {
+    task,
+    model: connection.model && connection.label,
+    priced: !!connection.model?.price,
+    entrants,
+  };
   latestRace.set(race);
 
   for (const address of earlier) {

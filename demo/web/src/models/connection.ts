@@ -1,6 +1,6 @@
 import { type Agent, type Model, type Plugin, type Price, SeleError } from "sele";
-import { diagnose } from "./advice.ts";
 import type { Attempt } from "./in-tab.ts";
+import { hasSecret, keys } from "./saved-settings.ts";
 
 /** What the visitor chose in the model dialog. */
 export interface Settings {
@@ -43,7 +43,24 @@ export const priceOf = ({ inputPrice: input, outputPrice: output }: Settings): P
 /** The adapters' own default. A model that states it lets Sele say when a silent server will be tried again. */
 const IDLE_TIMEOUT = 300_000;
 
-const patient = (model: Model): Model => ({ idleTimeout: IDLE_TIMEOUT, ...model });
+/** A run or a job may outlive the choice of its model, so each request first asks whether the key still stands. */
+function keyCheck(settings: Settings): () => void {
+  let forgotten = false;
+  if (hasSecret(settings)) keys.addEventListener("forget", () => (forgotten = true), { once: true });
+  return () => {
+    const reason = "The key was forgotten, so nothing was sent.";
+    if (forgotten) throw new SeleError("model_auth", reason, { reason });
+  };
+}
+
+const hosted = (model: Model, checkKey: () => void): Model => ({
+  idleTimeout: IDLE_TIMEOUT,
+  ...model,
+  async generate(request, onDelta) {
+    checkKey();
+    return model.generate(request, onDelta);
+  },
+});
 
 async function helpForSmallModel(): Promise<Plugin[]> {
   const { smallModel } = await import("sele/plugins");
@@ -57,6 +74,7 @@ export async function connectTo(settings: Settings, attempt: Attempt = {}): Prom
   if (/\/\/[^/]*@/.test(url))
     throw new Error("Take the name and password out of the URL, and use the key's field.");
   const price = priceOf(settings);
+  const checkKey = keyCheck(settings);
   switch (kind) {
     case "scripted":
       return scripted(settings.fast);
@@ -70,7 +88,7 @@ export async function connectTo(settings: Settings, attempt: Attempt = {}): Prom
       return {
         settings,
         label: model,
-        model: patient(anthropic({ model, apiKey, price, dangerouslyAllowBrowser: true })),
+        model: hosted(anthropic({ model, apiKey, price, dangerouslyAllowBrowser: true }), checkKey),
       };
     }
     case "openai": {
@@ -78,35 +96,22 @@ export async function connectTo(settings: Settings, attempt: Attempt = {}): Prom
       return {
         settings,
         label: model,
-        model: patient(openai({ model, apiKey, baseURL: url, contextWindow, price })),
+        model: hosted(openai({ model, apiKey, baseURL: url, contextWindow, price }), checkKey),
         plugins: settings.small ? await helpForSmallModel() : [],
       };
     }
     case "worker": {
       const { connect } = await import("sele/http");
-      const remote = connect(url, { headers: { authorization: `Bearer ${apiKey}` } });
+      const headers = () => {
+        checkKey();
+        return { authorization: `Bearer ${apiKey}` };
+      };
+      // The list of threads does not wait an outage out, so that the page can say at once that there is one.
+      const remote = {
+        ...connect(url, { headers }),
+        threads: connect(url, { headers, retryFor: 0 }).threads,
+      };
       return { settings, label: new URL(url).host, remote };
     }
-  }
-}
-
-/** Makes the smallest request there is, so that a wrong key or address shows now. Throws what to do about it. */
-export async function verify({ settings, model, remote }: Connection, signal: AbortSignal): Promise<void> {
-  if (settings.kind === "tab") return;
-  const answered = new AbortController();
-  try {
-    await remote?.threads({ limit: 1 });
-    await model?.generate(
-      {
-        system: "",
-        messages: [{ role: "user", content: [{ type: "text", text: "Say OK." }] }],
-        tools: [],
-        signal: AbortSignal.any([signal, answered.signal]),
-      },
-      () => answered.abort(),
-    );
-  } catch (error) {
-    if (answered.signal.aborted || signal.aborted) return;
-    throw error instanceof SeleError ? new Error(await diagnose(error, settings)) : error;
   }
 }

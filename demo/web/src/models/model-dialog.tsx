@@ -1,12 +1,26 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import styles from "../styles/model-dialog.css?inline";
+import { adopt } from "../ui/adopt.ts";
 import { bytes } from "../ui/format.ts";
 import { Icon, IconButton } from "../ui/icon.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { explain } from "./advice.ts";
-import { type Connection, connectTo, type Settings, scripted, verify } from "./connection.ts";
+import { type Connection, connectTo, type Settings } from "./connection.ts";
 import type { Progress } from "./in-tab.ts";
 import { DEFAULTS, KINDS, ModelFields } from "./model-fields.tsx";
-import { type Forms, forgetSecrets, hasSecret, recall, recallForms, rememberForm } from "./saved-settings.ts";
+import {
+  type Forms,
+  forgetKeys,
+  hasSecret,
+  recall,
+  recallForms,
+  rememberForm,
+  withoutSecrets,
+} from "./saved-settings.ts";
+import { useForgetting } from "./use-forgetting.ts";
+import { verify } from "./verify.ts";
+
+adopt(styles);
 
 interface Props {
   current: Connection;
@@ -44,15 +58,20 @@ export function ModelDialog({ current, onConnect, onClose }: Props) {
   function change(change: Partial<Settings>) {
     const next = { ...settings, ...change };
     // A key that was given for one server must not go to another unasked.
-    if ("url" in change && settings.key === last.key) next.key = undefined;
+    if (next.url !== settings.url) next.key = undefined;
     rememberForm(next);
     setForms({ ...forms, [kind]: next });
   }
 
-  function forget() {
-    setForms({ ...forms, [kind]: forgetSecrets(settings) });
-    onConnect(scripted());
-  }
+  useForgetting(() => {
+    attempt.current?.abort();
+    setProgress(undefined);
+    setForms(
+      Object.fromEntries(
+        Object.entries(forms).map(([name, form]) => [name, form.file ? form : withoutSecrets(form)]),
+      ),
+    );
+  });
 
   async function submit(event: Event) {
     event.preventDefault();
@@ -118,8 +137,8 @@ export function ModelDialog({ current, onConnect, onClose }: Props) {
               {error}
             </Notice>
           )}
-          {kind === current.settings.kind && hasSecret(current.settings) && (
-            <button type="button" class="button" onClick={forget}>
+          {hasSecret(current.settings) && (
+            <button type="button" class="button" onClick={forgetKeys}>
               Forget the key
             </button>
           )}

@@ -12,7 +12,7 @@ export const publicUrl = (url: string): string => url.replace(/\/\/[^/]*@/, "//"
 
 export const hasSecret = ({ key, url = "" }: Settings): boolean => !!key || url !== publicUrl(url);
 
-const withoutSecrets = ({ key, keepKey, file, url, ...rest }: Settings): Settings => ({
+export const withoutSecrets = ({ key, keepKey, file, url, ...rest }: Settings): Settings => ({
   ...rest,
   url: url && publicUrl(url),
 });
@@ -40,7 +40,22 @@ export function rememberForm(settings: Settings): void {
   if (!settings.file) forms.set({ ...recallForms(), [settings.kind]: withoutSecrets(settings) });
 }
 
-export function forgetSecrets(settings: Settings): Settings {
-  rememberForm(settings);
-  return withoutSecrets(settings);
+/** Fires `forget` when the visitor has the keys forgotten, in this tab or another. */
+export const keys = new EventTarget();
+
+const forgetHere = () => keys.dispatchEvent(new Event("forget"));
+
+let otherTabs: BroadcastChannel | undefined;
+
+export function hearOtherTabs(): void {
+  otherTabs = new BroadcastChannel("sele-demo:forget");
+  otherTabs.onmessage = forgetHere;
+}
+
+/** Takes every key out of the browser's storage, and out of the memory of each tab. */
+export function forgetKeys(): void {
+  const { settings } = recall();
+  if (hasSecret(settings)) remember({ ...settings, keepKey: false });
+  otherTabs?.postMessage("forget");
+  forgetHere();
 }

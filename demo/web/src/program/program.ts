@@ -1,11 +1,13 @@
-// Writes the Code tab's program: one file that runs this thread's agent, with its model, in a new Vite project.
+// Writes the Code tab's program: this thread's agent, with its model and a chat, in a new Vite project.
 import { priceOf, type Settings } from "../models/connection.ts";
 import { publicUrl } from "../models/saved-settings.ts";
 import { strategyNamed } from "../strategies.ts";
+import { newId } from "../thread-ids.ts";
+import { filesOf } from "../tours/index.ts";
 import type { Tour } from "../tours/tour.ts";
-import { Program } from "./sources.ts";
+import { membersOf, Program } from "./sources.ts";
 
-const STARTER = "/program/starter.ts";
+const QUESTIONS = "/program/questions.ts";
 
 /** What the program should do. */
 export interface Subject {
@@ -20,7 +22,7 @@ export interface Subject {
 const quoted = (value: unknown) => JSON.stringify(value, null, 2);
 
 const secret = (program: Program, name: string) =>
-  `${program.copy("askForSecret", STARTER)}(${quoted(name)})`;
+  `${program.use("askForSecret", QUESTIONS)}(${quoted(name)})`;
 
 /** The URL as it is, or a question for it if it holds a key. */
 const urlCode = (program: Program, url = "") =>
@@ -45,26 +47,35 @@ function modelCode(program: Program, { settings, tour }: Subject): string {
       );
     }
     case "tab": {
-      const source = url ? quoted(url) : `await ${program.copy("askForFile", STARTER)}()`;
-      return `const { model, plugins } = await ${program.copy("inTabModel", "/models/in-tab.ts")}(${quoted(model)}, ${source});`;
+      const source = url ? quoted(url) : `await ${program.use("askForFile", QUESTIONS)}()`;
+      return `const { model, plugins = [] } = await ${program.use("inTabModel", "/models/in-tab.ts")}(${quoted(model)}, ${source});`;
     }
     default: {
       const script = tour
-        ? program.copy("script", `/tours/${tour.source}`)
+        ? program.use("script", `/tours/${tour.source}`)
         : '() => "I am a script, and cannot answer. Put a real model in my place."';
-      return `// A script stands in for the model.\nconst model = ${program.copy("tourModel", "/tours/script.ts")}(${script}${settings.fast ? ", true" : ""});`;
+      return `// A script stands in for the model.\nconst model = ${program.use("tourModel", "/tours/script.ts")}(${script}${settings.fast ? ", true" : ""});`;
     }
   }
 }
 
 /** The same choices as `optionsOf` makes, as the members of an object. */
-function optionsCode(program: Program, { settings: { kind }, tour, strategy }: Subject): string[] {
-  const own = kind === "tab" ? "smallChatOptions" : "chatOptions";
-  const real = kind !== "scripted" && kind !== "worker";
-  const names = tour ? ["options", ...(real && tour.withRealModel ? ["withRealModel"] : [])] : [own];
-  const members = names.map((name) => `...${program.copy(name, `/tours/${tour?.source ?? "chat.ts"}`)}`);
-  if (tour && !tour.anyStrategy) return members;
-  return [...members, `strategy: ${program.import(strategyNamed(strategy).factory, "sele")}()`];
+function optionsCode(program: Program, { settings: { kind, small }, tour, strategy }: Subject): string[] {
+  const path = `/tours/${tour?.source ?? "chat.ts"}`;
+  const own = membersOf(tour ? "options" : kind === "tab" ? "smallChatOptions" : "chatOptions", path);
+  const isChosen = !tour || tour.withStrategy;
+  const members = own
+    .filter((member) => !(isChosen && member.startsWith("strategy:")))
+    .map((member) => program.use(member, path));
+  if (isChosen) members.push(`strategy: ${program.import(strategyNamed(strategy).factory, "sele")}()`);
+  if (kind !== "scripted" && kind !== "worker" && tour?.withRealModel)
+    members.push(program.use("...withRealModel", path));
+
+  const help = kind === "tab" ? "...plugins" : small && `${program.import("smallModel", "sele/plugins")}()`;
+  if (!help) return members;
+  const isPlugins = (member: string) => member.startsWith("plugins:");
+  const plugins = members.find(isPlugins)?.replace(/\]$/, `, ${help}]`) ?? `plugins: [${help}]`;
+  return [...members.filter((member) => !isPlugins(member)), plugins];
 }
 
 function agentCode(program: Program, subject: Subject): string {
@@ -74,31 +85,57 @@ function agentCode(program: Program, subject: Subject): string {
 });`;
   }
   const createAgent = program.import("createAgent", "sele");
-  const { kind, small } = subject.settings;
-  const members = [...optionsCode(program, subject), "model", program.copy("store", "/store.ts")];
-  if (kind === "tab") members.push("plugins");
-  else if (small) members.push(`plugins: [${program.import("smallModel", "sele/plugins")}()]`);
-  return `${modelCode(program, subject)}\nconst agent = ${createAgent}({ ${members.join(", ")} });`;
+  const store = `store: ${program.import("indexedDbStore", "sele/indexeddb")}("my-agent")`;
+  const lines = ["model", ...optionsCode(program, subject), store].map((member) =>
+    member.startsWith("//") ? `  ${member}` : `  ${member},`,
+  );
+  return `${modelCode(program, subject)}\nconst agent = ${createAgent}({\n${lines.join("\n")}\n});`;
 }
 
-export function programFor(subject: Subject): string {
-  const { tour, strategy, prompt } = subject;
+function pageCode(program: Program, { tour }: Subject): string {
+  if (!tour?.app) return "document.body.replaceChildren(chat);";
+  return `const { element, tools, note } = ${program.use("app", `/tours/${tour.source}`)}(thread);
+Object.assign(chat, { tools, note });
+document.body.replaceChildren(element, chat);`;
+}
+
+export interface ProgramFiles {
+  main: string;
+  /** Absent if the main file needs nothing of the page's. */
+  parts?: string;
+  /** What has to be installed. */
+  packages: string[];
+}
+
+export function programFor(subject: Subject): ProgramFiles {
+  const { tour, prompt } = subject;
   const program = new Program();
+  program.imports.addLine('import "sele/elements";');
   const agent = agentCode(program, subject);
-  // Each agent has a thread of its own, since a run resumes only under the strategy that began it.
-  const threadId = `my-${tour?.id ?? "chat"}-${strategy ?? "thread"}`;
-  const args = [
-    `agent.thread(${quoted(threadId)})`,
-    quoted(prompt),
-    ...(tour?.files ? [quoted(tour.files)] : []),
+  const page = pageCode(program, subject);
+  const files = tour?.files && program.declare("files", quoted(filesOf(tour)));
+  const start = [
+    files && `for (const [path, text] of Object.entries(${files})) await thread.files.write(path, text);`,
+    `chat.draft = ${quoted(prompt)};`,
   ];
-  const show = `await ${program.copy("showThread", STARTER)}(${args.join(", ")});`;
-  return `// Paste this over src/main.ts in a new Vite project (the vanilla-ts template), and install ${program.packages.join(" and ")}.
-/// <reference lib="es2024" />
-${program}
+
+  // Projects on one port share their storage, so each program has a thread of its own.
+  const main = `${program.imports}
 
 ${agent}
+const thread = agent.thread(${quoted(newId(tour?.id))});
 
-${show}
+const chat = document.createElement("sele-chat");
+chat.thread = thread;
+chat.style.cssText = "height: ${tour?.app ? 60 : 95}dvh; font-family: system-ui";
+${page}
+
+if ((await thread.load()).status === "idle") {
+  ${start.filter(Boolean).join("\n  ")}
+}
 `;
+  const { parts } = program;
+  const found = (main + parts).matchAll(/(?:from |import\()"((?:@[\w-]+\/)?[\w-]+)/g);
+  const packages = [...new Set(Array.from(found, ([, name]) => name as string))];
+  return { main, parts: parts.includes("export ") ? parts : undefined, packages };
 }

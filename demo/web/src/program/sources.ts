@@ -2,7 +2,13 @@
 // It relies on the formatter, which starts only top-level statements in the first column.
 
 const SOURCES = import.meta.glob<string>(
-  ["../tours/*.ts", "../store.ts", "../ui/{format,saved}.ts", "../models/in-tab.ts", "../program/starter.ts"],
+  [
+    "../tours/*.ts",
+    "../store.ts",
+    "../ui/{adopt,format,saved}.ts",
+    "../models/in-tab.ts",
+    "../program/questions.ts",
+  ],
   { query: "?raw", import: "default", eager: true },
 );
 
@@ -20,52 +26,91 @@ function namesIn(code: string): Set<string> {
   return new Set(code.replace(TEXT, expressionsIn).replace(MEMBER_OR_KEY, " ").match(/\w+/g));
 }
 
-/** One file that is made of declarations from several. */
-export class Program {
-  readonly #imports = new Map<string, Set<string>>();
-  readonly #defaultImports = new Set<string>();
-  readonly #seen = new Set<string>();
-  readonly #declarations: string[] = [];
+function sourceOf(path: string): string {
+  const source = SOURCES[`..${path}`.replace("../program", ".")];
+  if (source === undefined) throw new Error(`The source of ${path} is not among those of the Code tab.`);
+  return source;
+}
 
-  /** Imports `name` from a package. */
-  import(name: string, from: string): string {
-    this.#imports.set(from, (this.#imports.get(from) ?? new Set<string>()).add(name));
-    return name;
+/** The members of the object that is declared as `name`, which must have a line for each. */
+export function membersOf(name: string, path: string): string[] {
+  const code = [...sourceOf(path).matchAll(DECLARATION)].find(([, , , declared]) => declared === name)?.[2];
+  const body = code?.split("\n").slice(1, -1).join("\n") ?? "";
+  return body.split(/^ {2}(?=[\w./])/m).flatMap((member) => member.trim().replace(/,$/, "") || []);
+}
+
+/** The imports of one file. */
+class Imports {
+  readonly #names = new Map<string, Set<string>>();
+  readonly #lines = new Set<string>();
+
+  add(name: string, from: string): void {
+    this.#names.set(from, (this.#names.get(from) ?? new Set<string>()).add(name));
   }
 
-  /** Adds whatever `name` means in the module at `path`, after the things that it uses. */
-  copy(name: string, path: string): string {
-    if (this.#seen.has(`${path} ${name}`)) return name;
-    this.#seen.add(`${path} ${name}`);
-    const source = SOURCES[`..${path}`.replace("../program", ".")];
-    if (source === undefined) throw new Error(`The source of ${path} is not among those of the Code tab.`);
-
-    for (const [, comment = "", code = "", declared] of source.matchAll(DECLARATION)) {
-      if (declared !== name) continue;
-      for (const word of namesIn(code)) this.copy(word, path);
-      this.#declarations.push(comment + code);
-    }
-    for (const [line, onlyTypes = "", byDefault, list = "", from = ""] of source.matchAll(IMPORT)) {
-      if (byDefault === name) this.#defaultImports.add(line);
-      const entry = list.match(/(type )?\w+/g)?.find((each) => each.replace("type ", "") === name);
-      if (!entry) continue;
-      if (from.startsWith(".")) this.copy(name, new URL(from, `file://${path}`).pathname);
-      else this.import(onlyTypes + entry, from);
-    }
-    return name;
-  }
-
-  /** What has to be installed. */
-  get packages(): string[] {
-    const found = String(this).matchAll(/(?:from |import\()"((?:@[\w-]+\/)?[\w-]+)/g);
-    return [...new Set(Array.from(found, ([, name]) => name as string))];
+  addLine(line: string): void {
+    this.#lines.add(line);
   }
 
   toString(): string {
-    const imports = Array.from(
-      this.#imports,
+    const named = Array.from(
+      this.#names,
       ([from, names]) => `import { ${[...names].join(", ")} } from "${from}";`,
     );
-    return [[...imports, ...this.#defaultImports].join("\n"), ...this.#declarations].join("\n\n");
+    // The program's own file comes last.
+    const isOwn = (line: string) => Number(line.includes('"./'));
+    return [...named, ...this.#lines].sort((a, b) => isOwn(a) - isOwn(b)).join("\n");
+  }
+}
+
+/** Two files: a short one that makes the agent, and one with the declarations that it uses. */
+export class Program {
+  readonly imports = new Imports();
+  readonly #importsOfParts = new Imports();
+  readonly #seen = new Set<string>();
+  readonly #declarations: string[] = [];
+
+  /** Has the main file import `name` from a package. */
+  import(name: string, from: string): string {
+    this.imports.add(name, from);
+    return name;
+  }
+
+  /** Gives `code` from the module at `path` to the main file, with all that it uses. */
+  use(code: string, path: string): string {
+    for (const name of namesIn(`{${code}}`)) this.#resolve(name, path, this.imports);
+    return code;
+  }
+
+  /** Declares a value in the second file, for the main one. */
+  declare(name: string, code: string): string {
+    this.#declarations.push(`export const ${name} = ${code};`);
+    return this.import(name, "./parts.ts");
+  }
+
+  /** Makes whatever `name` means in the module at `path` known to the file that has these `imports`. */
+  #resolve(name: string, path: string, imports: Imports): void {
+    const source = sourceOf(path);
+    for (const [, comment = "", code = "", declared] of source.matchAll(DECLARATION)) {
+      if (declared !== name) continue;
+      if (imports === this.imports) imports.add(name, "./parts.ts");
+      if (this.#seen.has(`${path} ${name}`)) return;
+      this.#seen.add(`${path} ${name}`);
+      for (const word of namesIn(code)) this.#resolve(word, path, this.#importsOfParts);
+      this.#declarations.push(`${comment}export ${code}`);
+    }
+    for (const [line, onlyTypes = "", byDefault, list = "", from = ""] of source.matchAll(IMPORT)) {
+      if (byDefault === name) imports.addLine(line);
+      const entry = list.match(/(type )?\w+/g)?.find((each) => each.replace("type ", "") === name);
+      if (!entry) continue;
+      if (from.startsWith(".")) this.#resolve(name, new URL(from, `file://${path}`).pathname, imports);
+      else imports.add(onlyTypes + entry, from);
+    }
+  }
+
+  /** The second file. */
+  get parts(): string {
+    const head = `/// <reference lib="es2024" />\n${this.#importsOfParts}`;
+    return `${[head, ...this.#declarations].join("\n\n")}\n`;
   }
 }

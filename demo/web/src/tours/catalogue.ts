@@ -10,6 +10,20 @@ export const TOURS: TourCard[] = [
     load: async () => (await import("./support.ts")).support,
   },
   {
+    id: "board",
+    title: "Inside an app",
+    label: "Page tools",
+    blurb: "Sees which cards you have selected, moves them once you approve, and can be undone.",
+    load: async () => (await import("./board.ts")).board,
+  },
+  {
+    id: "documents",
+    title: "Ask a document",
+    label: "PDF, Word, Excel",
+    blurb: "Searches a contract and cites its pages. With a real model, bring a file of your own.",
+    load: async () => (await import("./contract.ts")).contract,
+  },
+  {
     id: "sheet",
     title: "Clean a spreadsheet",
     label: "Code",
@@ -79,5 +93,5 @@ export const COMPARISON: TourCard = {
   title: "A run from the comparison",
   label: "Compare strategies",
   blurb: "",
-  load: async () => (await import("./spending.ts")).comparison,
+  load: async () => (await import("./comparison.ts")).comparison,
 };

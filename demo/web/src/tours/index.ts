@@ -40,6 +40,10 @@ export const scriptCanGoOn = (tour: Tour | undefined, events: readonly DurableEv
 
 /** What the visitor might say now that the script can follow, unless they have said it. */
 export function suggestionFor(tour: Tour, { status, jobs, messages }: ThreadState): string | undefined {
+  if (tour.app && (status === "idle" || status === "done" || status === "stopped")) return tour.prompt;
   const text = status.startsWith("running") ? tour.steer : jobs.length ? tour.aside : undefined;
   return text && !messages.some(({ content }) => textOf(content) === text) ? text : undefined;
 }
+
+export const filesOf = ({ files = {} }: Tour): Record<string, string> =>
+  typeof files === "function" ? files() : files;

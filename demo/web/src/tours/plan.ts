@@ -71,7 +71,10 @@ function planner(prompt: string): ScriptedReply {
       : "The three reservations do not depend on each other. The courier needs all of them.";
     return { reasoning, text: planOf([...tasks, COURIER]) };
   }
-  const remaining = past.flatMap(({ status, task, result }) => {
+  const remaining = past.flatMap(({ status, task, result }, index) => {
+    // The report has the steps of every earlier plan, and a later step may have taken this one's place.
+    const isReplaced = past.slice(index + 1).some((later) => subjectOf(later.task) === subjectOf(task));
+    if (status === "done" || isReplaced) return [];
     if (status === "not run") return task;
     const [, other = "", stock] = /\. (\w+) has (\d+)\./.exec(result) ?? [];
     return Number(/\d+/.exec(task)?.[0]) <= Number(stock) ? task.replace(/Oslo|Bergen/i, other) : [];
@@ -85,6 +88,10 @@ function planner(prompt: string): ScriptedReply {
 // A step is followed only if all of it is understood, since a word such as "not" changes everything.
 const RESERVE = /^Reserve (\d+) (rope|harness|helmet)(?:e?s)? (?:in|from) (Oslo|Bergen)\.?$/i;
 const BOOK = /^Book (?:a|the) courier (?:for|on) ((?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)\.?$/i;
+
+/** The goods or the courier that a step is about. */
+const subjectOf = (task: string): string =>
+  RESERVE.exec(task.trim())?.[2]?.toLowerCase() ?? (BOOK.test(task.trim()) ? "courier" : task);
 
 function* executor(task: string): Story {
   const [, count, item = "", place = ""] = RESERVE.exec(task.trim()) ?? [];

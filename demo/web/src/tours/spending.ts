@@ -59,6 +59,11 @@ function script(request: ModelRequest): ScriptedReply {
       "I can plan every call without seeing a result: variables stand for what I do not know yet.";
     return { reasoning, text: JSON.stringify({ steps: callPlan }) };
   }
+  if (shape.includes('"spentMore"')) {
+    // The comparison asks what an answer says, and this script knows the form of its own.
+    const [, spentMore = "not said", euros = 0] = /\*\*(\w+) \w+\*\* has spent €(\d+)/.exec(prompt) ?? [];
+    return JSON.stringify({ spentMore, byEuros: Number(euros) });
+  }
   if (shape.includes('"dependsOn"')) return JSON.stringify({ steps: taskPlan });
   if (shape.includes('"passed"')) {
     const passed = prompt.includes(answer);
@@ -87,17 +92,3 @@ export const spending: TourContent = {
   options,
   script,
 };
-
-export const comparison: TourContent = {
-  ...spending,
-  hint: "The next comparison replaces this thread. Fork it to keep it.",
-  anyStrategy: true,
-};
-
-export const RIGHT_ANSWER = "Ingrid, by €219";
-
-/** A check of the words: the answer names Ingrid and the difference, and does not give the lead to Tomas. */
-export const isRightAnswer = (answer: string): boolean =>
-  /ingrid/i.test(answer) &&
-  /\b219\b/.test(answer) &&
-  !/tomas\S*( vik\S*)? (has )?spent (\S*219\S* (euros )?)?more/i.test(answer);

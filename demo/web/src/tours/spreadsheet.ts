@@ -1,5 +1,6 @@
 // The agent works through a spreadsheet by writing code, which runs in a sandbox.
 import { codeTool } from "sele/code";
+import { documents } from "sele/documents";
 import type { Script } from "sele/testing";
 import { barChart } from "./bar-chart.ts";
 import { call, play, type Story, think } from "./script.ts";
@@ -8,14 +9,6 @@ import type { Options, TourContent } from "./tour.ts";
 
 const runCode = codeTool({
   functions: {
-    readSheets: {
-      description:
-        "readSheets(path): every sheet of an .xlsx file, as { sheet: its name, data: rows of cells }",
-      async run([path], { files }) {
-        const excel = await import("read-excel-file/universal");
-        return excel.default(new Blob([(await files.readBytes(String(path))) as BlobPart]));
-      },
-    },
     barChart: {
       description: "barChart(title, { label: number }): the text of an SVG bar chart",
       run: ([title, values]) => barChart(String(title), values as Record<string, number>),
@@ -31,7 +24,7 @@ const orders = new Map();
 for (const { Order, Shop, Amount } of rows) {
   if (!Amount) continue;
   const shop = Shop[0].toUpperCase() + Shop.slice(1).toLowerCase();
-  orders.set(Order, [Order, shop, Number(Amount.replaceAll(" ", "").replace(",", "."))]);
+  orders.set(Order, [Order, shop, Number(Amount)]);
 }
 const totals = {};
 for (const [, shop, amount] of orders.values()) totals[shop] = (totals[shop] ?? 0) + amount;
@@ -44,7 +37,7 @@ return { totals, blank, repeated: rows.length - blank - orders.size };`;
 function* analyst(): Story {
   yield think("I will look at a few rows before I trust any of them.", call("run_code", { code: LOOK }));
   const cleaned = yield think(
-    "The amounts have decimal commas, and the shops are spelt in several ways. Code can mend that and add them up.",
+    "The shops are spelt in several ways, and an order may be there twice. Code can mend that and add them up.",
     call("run_code", { code: CLEAN }),
   );
   if (cleaned.failed) return `The code failed, and a script cannot mend it: ${cleaned.text}`;
@@ -64,6 +57,7 @@ const options: Options = {
   system:
     "You analyse spreadsheets with run_code. Look at a few rows first. Save a chart as an .svg file and a table as a .csv file: the user is shown both.",
   tools: [runCode],
+  plugins: [documents()],
   builtins: onlyBuiltins("read_file", "write_file"),
 };
 

@@ -2,7 +2,7 @@ import { count } from "./format.ts";
 
 const MAX_LENGTH = 40_000;
 const TOKEN =
-  /(\/\/ .*|\/\*\*[ \n](?:[^*]|\*(?!\/)){0,400}\*\/)|("(?:[^"\\\n]|\\.)*")|\b(import|from|const|await|if|new|declare|true|false|null)\b/g;
+  /(\/\/ .*|(?<= )# .*|\/\*\*[ \n](?:[^*]|\*(?!\/)){0,400}\*\/)|("(?:[^"\\\n]|\\.)*")|\b(import|export|from|const|await|if|new|declare|true|false|null)\b/g;
 
 function highlight(text: string) {
   // Splitting on three groups gives: plain text, a comment, a string, a keyword, plain text…

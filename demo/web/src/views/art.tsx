@@ -1,46 +1,5 @@
 // Drawings. A run is shown as a climbing route: a rope through anchors.
 
-const FAR_RIDGE = "M0 400 96 262l34 30 74-128 96 120 190-130 58 104 26-16 66 158z";
-const RIDGE = "M56 400l78-84 30 16 66-112 32 26 56-122 26 24 52-110 56 116 24-16 66 150 22-10 50 122z";
-const FACETS =
-  "M396 38l56 116 24-16 66 150 22-10 50 122H410l34-132-58-100zM318 124l26 24-22 96-16-34zM230 220l32 26-18 86-22-42z";
-const ROPE = "M196 400c6-26 30-44 74-52s62-22 66-58-2-46 22-78 4-50 8-76 24-58 30-98";
-
-const ANCHORS = [
-  { x: 270, y: 348, kind: "thought", label: "think", left: true },
-  { x: 336, y: 290, kind: "action", label: "act", left: false },
-  { x: 358, y: 212, kind: "observation", label: "observe", left: false },
-  { x: 366, y: 136, kind: "paused", label: "ask you", left: false },
-];
-
-export const Mountain = () => (
-  <svg class="mountain" viewBox="0 0 640 400" aria-hidden="true">
-    <circle class="sun" cx="246" cy="128" r="70" />
-    <path class="far" d={FAR_RIDGE} />
-    <path class="near" d={RIDGE} />
-    <path class="facet" d={FACETS} />
-    <path class="rope" d={ROPE} pathLength={1} />
-    <path class="summit" d="M396 38V4l26 9-26 9" />
-    {ANCHORS.map(({ x, y, kind, label, left }, index) => {
-      const width = label.length * 9 + 22;
-      return (
-        <g
-          key={label}
-          class={kind}
-          transform={`translate(${x} ${y})`}
-          style={{ animationDelay: `${0.3 + index * 0.35}s` }}
-        >
-          <circle class="pin" r="7" />
-          <rect x={left ? -16 - width : 16} y="-14" width={width} height="28" rx="14" />
-          <text x={left ? -16 - width / 2 : 16 + width / 2} y="5.5">
-            {label}
-          </text>
-        </g>
-      );
-    })}
-  </svg>
-);
-
 /** The shape of each tour's run: a rope, and anchors as x, y and a kind. */
 const TOPOS: Record<string, [rope: string, anchors: string]> = {
   support: [
@@ -51,6 +10,8 @@ const TOPOS: Record<string, [rope: string, anchors: string]> = {
     "M8 24h144M30 24c24 0 20-17 50-17s26 17 50 17M30 24c24 0 20 17 50 17s26-17 50-17",
     "8 24 t,80 7 a,80 24 a,80 41 a,152 24 e",
   ],
+  board: ["M8 8v32M80 8v32M152 8v32M8 16c36 0 36 14 72 14s36-14 72-14", "8 16 t,80 30 w,152 16 e"],
+  documents: ["M8 40h20V8h34v32h18V8h34v32h38", "8 40 t,45 22 a,97 22 a,152 40 e"],
   sheet: ["M8 36h144M50 36V22m24 14V8m24 28V16", "8 36 t,50 22 a,74 8 a,98 16 a,152 36 e"],
   reload: ["M8 24h58m8-10-6 20m20-20-6 20m10-10h60", "8 24 a,42 24 a,116 24 a,152 24 e"],
   waiting: [

@@ -2,9 +2,11 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Thread } from "sele";
 import { usePage } from "../page.ts";
-import { CodePanel } from "../program/code-panel.tsx";
 import type { Subject } from "../program/program.ts";
 import { IconButton } from "../ui/icon.tsx";
+import { lazy } from "../ui/lazy.tsx";
+
+const CodePanel = lazy(async () => (await import("../program/code-panel.tsx")).CodePanel);
 
 const TABS = ["Code"];
 

@@ -49,7 +49,9 @@ export function WorkerNeeded() {
   );
 }
 
-export function Deleted() {
+/** To Sele a thread that is gone is like one that never was, and only this browser's own deletions are known. */
+export function Gone({ deleted, remote }: { deleted: boolean; remote?: boolean }) {
+  const title = deleted ? "Deleted thread" : "Missing thread";
   const back = (
     <a class="button primary" href="#tours">
       Back to the tours
@@ -57,13 +59,22 @@ export function Deleted() {
   );
   return (
     <main class="view">
-      <TopBar title="Deleted thread">
-        <h1>Deleted thread</h1>
+      <TopBar title={title}>
+        <h1>{title}</h1>
       </TopBar>
       <div class="column">
-        <Notice icon="trash" title="This thread was deleted" actions={back}>
-          Its messages and files are gone.
-        </Notice>
+        {deleted ? (
+          <Notice icon="trash" title="This thread was deleted" actions={back}>
+            Its messages and files are gone.
+          </Notice>
+        ) : (
+          <Notice
+            title={`There is no such thread ${remote ? "on this Worker" : "in this browser"}`}
+            actions={back}
+          >
+            A link does not carry its thread. Export it where it was made, and import it here.
+          </Notice>
+        )}
       </div>
     </main>
   );

@@ -8,7 +8,7 @@ import { Notice } from "../ui/notice.tsx";
 import { useTourStarter } from "./home.tsx";
 
 export function ModelNeeded({ thread }: { thread: Thread }) {
-  const { chooseModel, report } = usePage();
+  const { connection, chooseModel, report } = usePage();
   const actions = (
     <>
       <button type="button" class="button primary" onClick={chooseModel}>
@@ -22,6 +22,7 @@ export function ModelNeeded({ thread }: { thread: Thread }) {
   return (
     <Notice title="Connect a model to go on" actions={actions}>
       A real model began this run. It is saved, and carries on once one is connected again.
+      {connection.remote && " It cannot go on at your Worker, which has threads of its own."}
     </Notice>
   );
 }

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { latestRace } from "../compare/race.ts";
 import { usePage } from "../page.ts";
-import { go, linkTo, type Route } from "../route.ts";
+import { go, linkTo, linkToNew, type Route } from "../route.ts";
 import { newId, originOf } from "../thread-ids.ts";
 import { deleteThread, importThread, type Listed } from "../threads.ts";
 import { FileButton } from "../ui/file-button.tsx";
@@ -28,7 +28,7 @@ function statusOf({ status, pending, jobs }: Listed): { tone: string; text?: str
 }
 
 export function Sidebar({ route, revision }: { route: Route; revision: number }) {
-  const { connection, report } = usePage();
+  const { connection, worker, report } = usePage();
   const drawer = useRef<HTMLElement>(null);
   // The comparison's threads have their own page.
   const racing = latestRace.get()?.entrants.map(({ id }) => id) ?? [];
@@ -50,7 +50,14 @@ export function Sidebar({ route, revision }: { route: Route; revision: number })
         <a href="#compare" aria-current={route.view === "compare" ? "page" : undefined}>
           <Icon name="columns" /> Compare strategies
         </a>
-        <button type="button" onClick={() => go(linkTo({ id: newId(), remote: !!connection.remote }))}>
+        <a href="#manual" aria-current={route.view === "manual" ? "page" : undefined}>
+          <Icon name="file" /> Manual
+        </a>
+        <button
+          type="button"
+          id="new-thread"
+          onClick={() => go(linkToNew({ id: newId(), remote: !!connection.remote }))}
+        >
           <Icon name="plus" /> New thread
         </button>
         <FileButton
@@ -64,7 +71,14 @@ export function Sidebar({ route, revision }: { route: Route; revision: number })
       </div>
       <h2>Threads</h2>
       <div class="threads">
-        {threads.length === 0 && <p class="empty">Threads are kept in this browser, and survive a reload.</p>}
+        {worker === "down" && (
+          <p class="empty outage" role="status">
+            Your Worker does not answer. Its threads are listed as soon as it is back.
+          </p>
+        )}
+        {threads.length === 0 && worker !== "down" && (
+          <p class="empty">Threads are kept in this browser, and survive a reload.</p>
+        )}
         <ul>
           {threads.map((thread) => (
             <ThreadLink key={linkTo(thread)} thread={thread} current={linkTo(thread) === current} />
@@ -83,15 +97,21 @@ function ThreadLink({ thread, current }: { thread: Listed; current: boolean }) {
   const origin = originOf(thread.id);
   const notes = [thread.remote && "Worker", origin && ORIGINS[origin.kind], when.format(thread.updatedAt)];
 
+  const row = useRef<HTMLLIElement>(null);
+
   async function remove() {
     if (!confirm(`Delete “${title}” and its files?`)) return;
     if (current) go("#tours");
     await deleteThread(connection, thread);
+    // The button is about to go, and the focus would fall to the top of the page.
+    const neighbour = row.current?.nextElementSibling ?? row.current?.previousElementSibling;
+    if (row.current?.contains(document.activeElement))
+      (neighbour?.querySelector("button") ?? document.getElementById("new-thread"))?.focus();
     refreshThreads();
   }
 
   return (
-    <li>
+    <li ref={row}>
       <a class="thread-link" href={linkTo(thread)} aria-current={current ? "page" : undefined}>
         <span>{title}</span>{" "}
         <small>

@@ -4,7 +4,7 @@ import type { DurableEvent, Thread, ThreadState, Tool } from "sele";
 import type { ChatMessage, SeleChat } from "sele/elements";
 import { labelsFor } from "../models/advice.ts";
 import { usePage } from "../page.ts";
-import { go, linkTo } from "../route.ts";
+import { go, linkTo, linkToNew } from "../route.ts";
 import { STRATEGIES, strategyNamed } from "../strategies.ts";
 import { newId, type ThreadRef } from "../thread-ids.ts";
 import { forkThread } from "../threads.ts";
@@ -61,6 +61,9 @@ export function ThreadChat({ address, thread, state, events, tour, tools, script
   const needsModel = scripted && isHalted && !scriptCanGoOn(tour, events);
   const suggestion = tour && suggestionFor(tour, state);
 
+  const app = useMemo(() => tour?.app?.(thread), [thread]);
+  useEffect(() => app?.close, [app]);
+
   useEffect(() => {
     if (chat.current && carried.has(thread.id)) chat.current.draft = carried.get(thread.id) ?? "";
     carried.delete(thread.id);
@@ -68,10 +71,11 @@ export function ThreadChat({ address, thread, state, events, tour, tools, script
 
   async function beforeSend({ text, files }: ChatMessage): Promise<ChatMessage | false> {
     if (scripted) {
-      if (suggestion && wordsOf(text) === wordsOf(suggestion)) return { text: suggestion, files: [] };
-      const isKnown = !running && scriptKnows(tour, text);
+      const isSuggested = suggestion && wordsOf(text) === wordsOf(suggestion);
+      // A script reads no attachment, and must not pass over one in silence.
+      const isKnown = !files.length && Boolean(isSuggested || (!running && scriptKnows(tour, text)));
       setUnanswerable(isKnown ? undefined : text);
-      return isKnown && { text, files: [] };
+      return isKnown && { text: isSuggested ? suggestion : text, files };
     }
     if (!tour?.readsUploads) return { text, files };
     for (const file of files)
@@ -82,59 +86,77 @@ export function ThreadChat({ address, thread, state, events, tour, tools, script
   const fork = (at: number) => forkThread(thread, at).then((id) => go(linkTo({ ...address, id })), report);
 
   return (
-    <sele-chat
-      ref={chat}
-      thread={thread}
-      detailed
-      readonly={needsModel}
-      labels={labelsFor(connection.settings, address.remote)}
-      choices={choicesFor(tools, scripted ? tour?.examples : undefined)}
-      beforeSend={beforeSend}
-    >
-      <Welcome scripted={scripted} remote={address.remote} />
-      {Array.from(products, ([seq, paths]) => [
-        paths.size > 0 && (
-          <Products key={`files ${seq}`} slot={`end-${seq}`} files={thread.files} paths={[...paths]} />
-        ),
-        <button key={seq} slot={`end-${seq}`} type="button" class="button quiet" onClick={() => fork(seq)}>
-          <Icon name="branch" /> Fork from here
-        </button>,
-      ])}
-      {!address.remote && (
-        <button slot="failure" type="button" class="button" onClick={chooseModel}>
-          Choose a model
-        </button>
+    <div class="stage">
+      {app && (
+        <div
+          class="app"
+          ref={(frame) =>
+            void (frame && frame.firstChild !== app.element && frame.replaceChildren(app.element))
+          }
+        />
       )}
-      <div slot="footer" class="next-step">
-        {needsModel ? <ModelNeeded thread={thread} /> : tour && <Onward tour={tour} state={state} />}
-      </div>
-      {scripted && unanswerable !== undefined && <Invitation text={unanswerable} />}
-      {suggestion && (
-        <button
-          slot="dock"
-          type="button"
-          class="button suggestion"
-          onClick={() => chat.current?.send(suggestion)}
-        >
-          <Icon name="arrow" /> {running ? "Steer" : "Ask"}: {suggestion}
-        </button>
-      )}
-      {strategy && (
-        <select
-          slot="composer"
-          aria-label="Strategy"
-          disabled={running || state.status === "paused" || state.status === "interrupted"}
-          value={strategyNamed(strategy.name).strategy.name}
-          onChange={(event) => strategy.choose(event.currentTarget.value)}
-        >
-          {STRATEGIES.map(({ title, strategy: { name } }) => (
-            <option key={name} value={name}>
-              {title}
-            </option>
-          ))}
-        </select>
-      )}
-    </sele-chat>
+      <sele-chat
+        ref={chat}
+        thread={thread}
+        detailed
+        readonly={needsModel}
+        labels={labelsFor(connection.settings, address.remote)}
+        choices={choicesFor(tools, scripted ? tour?.examples : undefined)}
+        beforeSend={beforeSend}
+        tools={app?.tools}
+        note={app?.note}
+      >
+        {app ? (
+          <p slot="empty" class="welcome">
+            Select what you like in the app, and ask. The agent sees your selection.
+          </p>
+        ) : (
+          <Welcome scripted={scripted} remote={address.remote} />
+        )}
+        {Array.from(products, ([seq, paths]) => [
+          paths.size > 0 && (
+            <Products key={`files ${seq}`} slot={`end-${seq}`} files={thread.files} paths={[...paths]} />
+          ),
+          <button key={seq} slot={`end-${seq}`} type="button" class="button quiet" onClick={() => fork(seq)}>
+            <Icon name="branch" /> Fork from here
+          </button>,
+        ])}
+        {!address.remote && (
+          <button slot="failure" type="button" class="button" onClick={chooseModel}>
+            Choose a model
+          </button>
+        )}
+        <div slot="footer" class="next-step">
+          {needsModel ? <ModelNeeded thread={thread} /> : tour && <Onward tour={tour} state={state} />}
+        </div>
+        {scripted && unanswerable !== undefined && <Invitation text={unanswerable} />}
+        {suggestion && (
+          <button
+            slot="dock"
+            type="button"
+            class="button suggestion"
+            onClick={() => chat.current?.send(suggestion)}
+          >
+            <Icon name="arrow" /> {running ? "Steer" : "Ask"}: {suggestion}
+          </button>
+        )}
+        {strategy && (
+          <select
+            slot="composer"
+            aria-label="Strategy"
+            disabled={running || state.status === "paused" || state.status === "interrupted"}
+            value={strategyNamed(strategy.name).strategy.name}
+            onChange={(event) => strategy.choose(event.currentTarget.value)}
+          >
+            {STRATEGIES.map(({ title, strategy: { name } }) => (
+              <option key={name} value={name}>
+                {title}
+              </option>
+            ))}
+          </select>
+        )}
+      </sele-chat>
+    </div>
   );
 }
 
@@ -144,7 +166,7 @@ function Invitation({ text }: { text: string }) {
   function askWorker() {
     const id = newId();
     carried.set(id, text);
-    go(linkTo({ id, remote: true }));
+    go(linkToNew({ id, remote: true }));
   }
   const action = (
     <button type="button" class="button primary" onClick={connection.remote ? askWorker : chooseModel}>

@@ -4,8 +4,9 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { type ThreadState, textOf } from "sele";
 import { standingEvents, timeline } from "sele/timeline";
 import { openThread, optionsOf, runningOn } from "../agent.ts";
+import type { Connection } from "../models/connection.ts";
 import { usePage } from "../page.ts";
-import { go, linkTo } from "../route.ts";
+import { go, linkTo, linkToNew } from "../route.ts";
 import type { ThreadRef } from "../thread-ids.ts";
 import { forkThread, moveToWorker, wasDeleted } from "../threads.ts";
 import { tourOf } from "../tours/index.ts";
@@ -14,11 +15,11 @@ import { STATUS } from "../ui/format.ts";
 import { Icon, IconButton } from "../ui/icon.tsx";
 import { useThread } from "../use-thread.ts";
 import { Details } from "./details.tsx";
-import { Deleted } from "./empty-states.tsx";
+import { Gone } from "./empty-states.tsx";
 import { ThreadChat } from "./thread-chat.tsx";
 import { TopBar } from "./top-bar.tsx";
 
-export function ThreadView({ address }: { address: ThreadRef }) {
+export function ThreadView({ address, isNew }: { address: ThreadRef; isNew: boolean }) {
   const { connection: chosen, refreshThreads, report } = usePage();
   const connection = (!address.remote && runningOn(address.id)) || chosen;
   const [strategy, setStrategy] = useState<string>();
@@ -33,22 +34,31 @@ export function ThreadView({ address }: { address: ThreadRef }) {
 
   const hasRun = useRef(false);
   hasRun.current ||= !!run;
-  const deleted = status === "idle" && !state.events.length && (hasRun.current || wasDeleted(address.id));
+  const isStored = state.events.length > 0;
+  const deleted = hasRun.current || wasDeleted(address.id);
+  const gone = status === "idle" && !isStored && (deleted || !isNew);
+  useEffect(() => void (isNew && isStored && history.replaceState(null, "", linkTo(address))), [isStored]);
 
   // A run resumes only under the strategy that began it.
   useEffect(() => run && setStrategy(run.strategy), [run?.strategy]);
-  useEffect(refreshThreads, [status, events.length > 0, state.title, state.jobs.length]);
+  useEffect(refreshThreads, [
+    status,
+    events.length > 0,
+    state.title,
+    state.jobs.length,
+    state.connection?.reachable,
+  ]);
   // New threads run on the Worker once it is connected, and so does one that has not begun.
-  const belongsOnWorker = status === "idle" && !deleted && !tour && !address.remote && !!connection.remote;
+  const belongsOnWorker = status === "idle" && !gone && !tour && !address.remote && !!connection.remote;
   useEffect(() => {
     if (belongsOnWorker)
-      moveToWorker(connection, thread).then((moved) => location.replace(linkTo(moved)), report);
+      moveToWorker(connection, thread).then((moved) => location.replace(linkToNew(moved)), report);
   }, [belongsOnWorker]);
 
-  if (deleted) return <Deleted />;
+  if (gone) return <Gone deleted={deleted} remote={address.remote} />;
 
   const fork = () => forkThread(thread).then((id) => go(linkTo({ ...address, id })), report);
-  const prompt = textOf(state.messages[0]?.content ?? []) || "Hello!";
+  const prompt = textOf(state.messages[0]?.content ?? []) || (tour?.prompt ?? "Hello!");
   const subject = { settings: connection.settings, remote: address.remote, tour, strategy, prompt };
   const title =
     state.title ?? tour?.title ?? (textOf(state.messages[0]?.content ?? []).slice(0, 80) || "New thread");
@@ -75,10 +85,10 @@ export function ThreadView({ address }: { address: ThreadRef }) {
           <h1>{title}</h1>
           <Status state={state} />
         </TopBar>
-        {connection !== chosen && (
+        {connection !== chosen && (connection.model || chosen.model || chosen.remote) && (
           <div class="tour-note" role="status">
             <p>
-              <b>This run stays on {connection.label}.</b> {chosen.label} takes over when it pauses or ends.
+              <b>This run stays on {connection.label}.</b> {afterTheRun(chosen)}
             </p>
           </div>
         )}
@@ -115,13 +125,22 @@ export function ThreadView({ address }: { address: ThreadRef }) {
   );
 }
 
+function afterTheRun({ label, model, remote }: Connection): string {
+  if (model) return `${label} takes over when it pauses or ends.`;
+  return remote
+    ? "This thread cannot go on at your Worker, which has threads of its own. Start a new one there."
+    : "This thread cannot go on under a script, which knows only its own runs.";
+}
+
 function Status({ state }: { state: ThreadState }) {
   const { status, pending, jobs } = state;
   const last = timeline(state).at(-1);
   const undone = status === "done" && last?.type === "end" && last.undone.length > 0;
   const waits = status === "paused" || (status === "done" && jobs.length > 0);
   let [tone, text]: [string, string?] = [status, STATUS[status]];
-  if (waits) [tone, text] = pending.length ? ["paused", STATUS.paused] : ["", "Waiting"];
+  if (state.connection?.reachable === false) [tone, text] = ["", "Offline"];
+  else if (state.asleep && !pending.length) [tone, text] = ["paused", "Held"];
+  else if (waits) [tone, text] = pending.length ? ["paused", STATUS.paused] : ["", "Waiting"];
   else if (undone) [tone, text] = ["", "Ended with work undone"];
   return (
     <span class={`status ${tone}`} role="status">

@@ -11,8 +11,8 @@ interface Props {
 }
 
 export function TopBar({ title, children, actions }: Props) {
-  const { connection, chooseModel } = usePage();
-  const real = connection.settings.kind !== "scripted";
+  const { connection, worker, chooseModel } = usePage();
+  const tone = connection.remote ? worker : connection.model && "up";
   useEffect(() => {
     document.title = `${title} · Sele`;
   }, [title]);
@@ -22,13 +22,11 @@ export function TopBar({ title, children, actions }: Props) {
         <Icon name="menu" />
       </button>
       <div class="top-title">{children}</div>
-      <button
-        type="button"
-        class={real ? "model-button real" : "model-button"}
-        title="Choose a model"
-        onClick={chooseModel}
-      >
-        <span>{connection.label}</span>
+      <button type="button" class={`model-button ${tone ?? ""}`} title="Choose a model" onClick={chooseModel}>
+        <span>
+          {tone === "down" && "Offline: "}
+          {connection.label}
+        </span>
         <Icon name="chevron" />
       </button>
       {actions}

@@ -5,23 +5,34 @@ import { usePage } from "../page.ts";
 import { type Listed, listThreads } from "../threads.ts";
 import { loadTourOf } from "../tours/index.ts";
 
-/** Nothing tells of a run that ends in another tab or on the Worker, so the list is read this often while one goes on. */
+/** Nothing tells of a run that ends in another tab or on the Worker, or that an outage is over, so the list is read this often meanwhile. */
 const POLL_INTERVAL = 2000;
 
 /** The threads in this browser, or those on the Worker. */
 export function useThreadList(remote: boolean, revision: number): Listed[] {
-  const { connection, report } = usePage();
+  const { connection, worker, setWorker, report } = usePage();
   const [threads, setThreads] = useState<Listed[]>([]);
-  const busy = threads.some(({ status, jobs }) => status === "running" || (jobs && !remote));
+  const busy =
+    (remote && worker === "down") ||
+    threads.some(({ status, jobs }) => status === "running" || (jobs && !remote));
 
   useEffect(() => {
     const listening = new AbortController();
     const { signal } = listening;
     const refresh = () =>
       listThreads(connection, remote).then(
-        (listed) => signal.aborted || setThreads(listed),
-        // In an outage the last list stays, and the open thread says what is wrong.
-        (error) => error.code === "server_unreachable" || report(error),
+        (listed) => {
+          if (signal.aborted) return;
+          setThreads(listed);
+          if (remote) setWorker(connection.remote && "up");
+        },
+        (error) => {
+          if (signal.aborted) return;
+          // In an outage the last list stays.
+          const isOutage = error.code === "server_unreachable";
+          if (remote) setWorker(isOutage ? "down" : undefined);
+          if (!isOutage) report(error);
+        },
       );
     refresh();
     // Another tab may have made or deleted some.
@@ -33,6 +44,10 @@ export function useThreadList(remote: boolean, revision: number): Listed[] {
       clearInterval(timer);
     };
   }, [connection, revision, busy]);
+
+  // A browser that is short of room may otherwise clear the threads without asking.
+  const hasOwn = !remote && threads.length > 0;
+  useEffect(() => void (hasOwn && navigator.storage?.persist?.()), [hasOwn]);
 
   // Only an open thread wakes by itself. `agent.wake()` will not do here, since the threads belong to different agents.
   const sleeping = remote ? [] : threads.filter(({ jobs }) => jobs);

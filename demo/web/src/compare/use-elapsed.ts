@@ -1,11 +1,8 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
-import type { ThreadState } from "sele";
-import { isRunning } from "./use-thread.ts";
+import type { DurableEvent } from "sele";
 
 /** The milliseconds that a thread has spent running, without its waits for a person or a reload. */
-export function useElapsed(state: ThreadState): number {
-  const { events } = state;
-  const running = isRunning(state);
+export function useElapsed(events: readonly DurableEvent[], running: boolean): number {
   const [, tick] = useState(0);
   useEffect(() => {
     const timer = running ? setInterval(() => tick(Date.now()), 100) : undefined;

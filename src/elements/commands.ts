@@ -7,6 +7,7 @@ import type { Input } from "../kernel/contracts/parts.ts";
 import type { Decision } from "../kernel/contracts/result.ts";
 import type { ThreadState } from "../kernel/contracts/state.ts";
 import type { Thread } from "../kernel/contracts/thread.ts";
+import { until } from "../protocols/until.ts";
 import type { MessageItem } from "../timeline/items.ts";
 import { redoing } from "../timeline/redo.ts";
 import { inputOf } from "./attachments.ts";
@@ -23,6 +24,9 @@ const ALREADY = {
   answer: "alreadyAnswered",
   fail: "tooLate",
 } as const;
+
+/** How long another window gets to store its decision, in milliseconds. */
+const OTHER_WINDOW = 5000;
 
 /** The question that a message in the box would answer, if exactly one thing waits and it is that. */
 export function openQuestion({ pending }: ThreadState) {
@@ -92,6 +96,9 @@ export function commandsFor(element: SeleChat, thread: Thread, report: (problem?
 
   async function whyRefused({ id }: Decision, error: Failure): Promise<unknown> {
     if (error.code !== "invalid_decision" && error.code !== "thread_busy") return error;
+    // The window that was first may hold the thread and not yet have stored its decision.
+    const isSettled = ({ pending }: ThreadState) => !pending.some((each) => each.id === id);
+    if (error.code === "thread_busy") await until(thread, isSettled, AbortSignal.timeout(OTHER_WINDOW));
     const { events } = await thread.load();
     const last = events.findLast(
       (event) =>
@@ -101,8 +108,7 @@ export function commandsFor(element: SeleChat, thread: Thread, report: (problem?
     if (last?.type === "decision")
       return new Problem(last.expired ? "tooLate" : ALREADY[last.decision.action]);
     if (error.code === "thread_busy") return error;
-    const isOpen = thread.state.pending.some((each) => each.id === id);
-    return isOpen ? new Problem("notAccepted", {}, error) : new Problem("tooLate");
+    return isSettled(thread.state) ? new Problem("tooLate") : new Problem("notAccepted", {}, error);
   }
 
   return {

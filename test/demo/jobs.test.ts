@@ -133,10 +133,13 @@ describe.skipIf(noChromium)("the page lets a job be finished", () => {
     expect(await page.locator("figcaption p").innerText()).toBe(long);
   });
 
-  test("in the dark, a tree's edges stand out, and its nodes open", async () => {
+  test("in the dark, a tree's best path makes 24, its edges stand out, and its nodes open", async () => {
     const { page, tour, answer } = await visit("", { colorScheme: "dark" });
     await tour("The Game of 24");
-    await answer();
+    expect(await answer()).toMatch(/10 − 4 = 6\s+13 − 9 = 4\s+6 × 4 = 24/);
+    expect([await page.locator(".node").count(), await page.locator(".node.active").count()]).toEqual([
+      15, 3,
+    ]);
     const contrast = await page.evaluate(() => {
       const root = document.querySelector("sele-chat").shadowRoot;
       const luminance = (colour: string) => {

@@ -12,7 +12,13 @@ describe.skipIf(noChromium)("the models", () => {
   const visit = useDemo();
 
   test("a server's model can be given the help for small ones, here and in the Code tab", async () => {
-    const server = await serveModel(() => [{ content: "It is on Friday." }]);
+    const server = await serveModel(({ response_format = {} }) => [
+      {
+        content: JSON.stringify(response_format).includes("wants")
+          ? '{"wants":"neither"}'
+          : "It is on Friday.",
+      },
+    ]);
     onTestFinished(server.close);
     const { page, click, send, answer, tab, texts } = await visit("#thread=small&new");
     await choose(page, "OpenAI-compatible", { "Base URL": server.url, Model: "stand-in" });
@@ -26,11 +32,9 @@ describe.skipIf(noChromium)("the models", () => {
     await page.locator(".file", { hasText: "trip.txt" }).waitFor();
     await send("When is the trip in trip.txt?");
     expect(await answer()).toBe("It is on Friday.");
-    // The plugin has read the file before the model was asked.
+    // The plugin has read the file without the model asking for it.
     expect(await texts(".call > .line > .name")).toEqual(["read_file"]);
-    expect(server.requests.map(({ messages }) => messages.at(-1).content)).toEqual([
-      expect.stringContaining("We leave on Friday."),
-    ]);
+    expect(JSON.stringify(server.requests.at(-1).messages)).toContain("We leave on Friday.");
     await tab("Code");
     await page.locator(".code-panel", { hasText: "plugins: [smallModel()]" }).waitFor();
   });

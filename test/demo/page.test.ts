@@ -13,10 +13,12 @@ describe.skipIf(noChromium)("the page", () => {
   const visit = useDemo();
   const cacheDir = scratch();
 
-  test("loads under 150 KB of gzipped scripts and styles before a model or the sandbox", async () => {
-    const { tour, answer, see, requests } = await visit();
+  test("loads under 150 KB of gzipped scripts and styles for research, with its subagents, evicted result and summary", async () => {
+    const { page, tour, answer, see, readFile, requests } = await visit();
     await tour("Research over files");
-    await answer();
+    expect(await answer()).toContain(
+      "Lot L-207 is behind the returns: it sat under a roof leak from day 118 to day 120",
+    );
     await see("Model calls");
     const scripts = requests.filter((url) => /\.(js|css)$/.test(url));
     const sizes = await Promise.all(
@@ -25,6 +27,14 @@ describe.skipIf(noChromium)("the page", () => {
     const total = sizes.reduce((sum, size) => sum + size, 0);
     expect(total).toBeGreaterThan(30_000);
     expect(total).toBeLessThan(150_000);
+
+    expect(await page.locator(".call .call > .line > .name").allInnerTexts()).toEqual(
+      Array(3).fill("read_file"),
+    );
+    expect(await page.locator(".meter .evicted").count()).toBe(1);
+    expect(await page.locator(".meter .summarised").count()).toBeGreaterThan(0);
+    await see("so it was moved to /large_tool_results");
+    expect(await readFile("large_tool_results")).toContain("day 118 lot L-207 ALERT");
   });
 
   test("on a phone, its first screen says what Sele is, how to install and use it, and leads to the manual", async () => {

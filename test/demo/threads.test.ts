@@ -144,8 +144,7 @@ describe.skipIf(noChromium)("a thread", () => {
     await see("This is a copy, made before the work was finished.");
     expect(await texts(".background li")).toEqual(Array(2).fill(expect.stringContaining("Held")));
     await click("Resume");
-    await page.clock.fastForward(30_000);
-    await until("Reminder: call Ingrid.");
-    expect(await page.getByText("Cancelled").count()).toBe(1);
+    await until("Reminder: call Ingrid.", 5000);
+    expect(await page.getByText("Cancelled").count()).toBe(0);
   });
 });

@@ -55,21 +55,6 @@ describe.skipIf(noChromium)("the tours", () => {
     expect(await page.locator(".file span").allInnerTexts()).toEqual(["/cases/log.txt", "/tickets/T-301.md"]);
   });
 
-  test("research: nested subagents, an evicted result and a summary", async () => {
-    const { page, tour, see, answer, readFile } = await visit();
-    await tour("Research over files");
-    expect(await answer()).toContain(
-      "Lot L-207 is behind the returns: it sat under a roof leak from day 118 to day 120",
-    );
-    expect(await page.locator(".call .call > .line > .name").allInnerTexts()).toEqual(
-      Array(3).fill("read_file"),
-    );
-    expect(await page.locator(".meter .evicted").count()).toBe(1);
-    expect(await page.locator(".meter .summarised").count()).toBeGreaterThan(0);
-    await see("so it was moved to /large_tool_results");
-    expect(await readFile("large_tool_results")).toContain("day 118 lot L-207 ALERT");
-  });
-
   test("research: the suggested steer can be typed, and shortens the report", async () => {
     const { page, tour, send, click, until, answer, readFile, texts } = await visit("", {
       model: { kind: "scripted" },
@@ -86,7 +71,7 @@ describe.skipIf(noChromium)("the tours", () => {
     await page.reload();
     await click("Resume");
     expect(await answer()).not.toContain("Evidence");
-    expect(await readFile("report.md")).toMatch(/^Lot L-207 .* inspect the bay\.\s*$/);
+    expect(await readFile("report.md")).toMatch(/^\*\*Lot L-207 .* inspect the bay\.\s*$/);
     expect((await texts(".bubble p")).at(-1)).toBe("Keep the report to two sentences.");
   });
 
@@ -193,21 +178,20 @@ describe.skipIf(noChromium)("the tours", () => {
     expect(await page.locator(".reflection").count()).toBe(2);
   });
 
-  test("ReWOO: variables are filled in, in two model calls", async () => {
-    const { page, tour, click, answer } = await visit();
+  test("ReWOO: variables are filled in, in two model calls; and free text gets an invitation", async () => {
+    const { page, tour, click, send, see, answer } = await visit();
     await tour("Plan every call");
     expect(await answer()).toContain("Ingrid Solberg has spent €219 more");
     expect(await page.locator("[part=end]").innerText()).toContain("scripted · Model calls: 2");
     await click(/^Step #E3/);
     expect(await page.locator(".plan-step .call .excerpt").first().innerText()).toBe("C-17");
-  });
 
-  test("Tree of Thoughts: the best path makes 24", async () => {
-    const { page, tour, answer } = await visit();
-    await tour("The Game of 24");
-    expect(await answer()).toMatch(/10 − 4 = 6\s+13 − 9 = 4\s+6 × 4 = 24/);
-    expect(await page.locator(".node").count()).toBe(15);
-    expect(await page.locator(".node.active").count()).toBe(3);
+    await send("What is the capital of Norway?");
+    await see("A script cannot answer that");
+    expect(await page.locator(".bubble").count()).toBe(1);
+    expect(await page.getByLabel("Message").inputValue()).toContain("Norway");
+    await click("Pick a real model");
+    await page.getByRole("dialog", { name: "Choose a model" }).waitFor();
   });
 
   test("memory: a new thread acts on the budget as the visitor edited it", async () => {
@@ -232,17 +216,5 @@ describe.skipIf(noChromium)("the tours", () => {
     const calls = await page.locator(".race > li > dl > :first-child dd").allInnerTexts();
     expect(calls.map(Number)).toEqual([2, 6, 3, 9, 7]);
     expect(await page.locator(".race .reply").first().innerText()).toContain("I cannot tell");
-  });
-
-  test("free text gets an invitation, and no answer", async () => {
-    const { page, tour, send, see, click, answer } = await visit();
-    await tour("Plan every call");
-    await answer();
-    await send("What is the capital of Norway?");
-    await see("A script cannot answer that");
-    expect(await page.locator(".bubble").count()).toBe(1);
-    expect(await page.getByLabel("Message").inputValue()).toContain("Norway");
-    await click("Pick a real model");
-    await page.getByRole("dialog", { name: "Choose a model" }).waitFor();
   });
 });

@@ -318,6 +318,29 @@ describe.skipIf(noChromium)("the page tells the truth", () => {
     expect(await texts(".call > .line > .name")).toEqual(["send_notice", "check_outbox"]);
   });
 
+  test("of two tabs that decide differently at once, the second is told what the first decided", async () => {
+    const { page, context, tour, button } = await visit();
+    await tour("Support desk");
+    const approve = await button("Approve").elementHandle();
+    const other = await context.newPage();
+    await other.goto(page.url());
+    const reject = await controls(other).button("Reject").elementHandle();
+    await reject.evaluate((button: HTMLElement) => {
+      Object.assign(window, {
+        cue: Object.assign(new BroadcastChannel("cue"), { onmessage: () => button.click() }),
+      });
+    });
+    await approve.evaluate((button: HTMLElement) => {
+      new BroadcastChannel("cue").postMessage("now");
+      button.click();
+    });
+    const alerts = async () => [
+      ...(await page.getByRole("alert").allInnerTexts()),
+      ...(await other.getByRole("alert").allInnerTexts()),
+    ];
+    await eventually(alerts).toEqual([expect.stringMatching(/^Already (approved|rejected)/)]);
+  });
+
   test("a double click is one action", async () => {
     const replies = [401, [{ content: "Hei." }]];
     const { server } = await withModel(() => replies.shift());

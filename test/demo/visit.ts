@@ -123,7 +123,9 @@ export function controls(page: Page) {
     },
     /** Moves a page's own clock on, a step at a time, until `text` shows. */
     until: (text: string | RegExp, step = 50) =>
-      eventually(() => page.clock.runFor(step).then(() => page.getByText(text).count())).toBeGreaterThan(0),
+      eventually(() => page.clock.fastForward(step).then(() => page.getByText(text).count())).toBeGreaterThan(
+        0,
+      ),
     async exportThread() {
       const saving = page.waitForEvent("download");
       await button("Export this thread").click();

@@ -13,6 +13,7 @@ const askSupplier = tool({
   name: "ask_supplier",
   description: "Ask the supplier when a product is back in stock. The answer takes a while.",
   input: fields({ product: text }),
+  readOnly: true,
   background: true,
   async steps({ product }: { product: string }, scope) {
     await scope.sleep(15_000);
@@ -24,6 +25,7 @@ const remind = tool({
   name: "remind",
   description: "Get a note back after some seconds.",
   input: fields({ note: text, seconds: { type: "integer", minimum: 1 } }),
+  undoable: true,
   background: true,
   async steps({ note, seconds }: { note: string; seconds: number }, scope) {
     await scope.sleep(seconds * 1000);

@@ -38,10 +38,6 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** Text as it is, and anything else as JSON. */
-export const asText = (value: unknown, indent?: number): string =>
-  typeof value === "string" ? value : (JSON.stringify(value, null, indent) ?? "");
-
 /** The value that `text` spells in JSON, if it does. */
 export function parseJson(text: string): unknown {
   try {

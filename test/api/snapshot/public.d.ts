@@ -1,6 +1,7 @@
 // sele
 //   Agent
 //   AgentOptions
+//   AllThreadsOptions
 //   Answer
 //   ApprovalPolicy
 //   ApprovalRule
@@ -14,6 +15,7 @@
 //   DirectOptions
 //   DurableEvent
 //   ErrorCode
+//   ErrorSource
 //   EventOf
 //   FallbackOptions
 //   FileBackend
@@ -32,6 +34,7 @@
 //   Model
 //   ModelRequest
 //   Observation
+//   Outcome
 //   Part
 //   Pending
 //   PlanExecuteOptions
@@ -60,21 +63,25 @@
 //   ThreadOptions
 //   ThreadState
 //   ThreadStatus
+//   ThrottleOptions
 //   Todo
 //   Tool
 //   ToolCall
 //   ToolContext
+//   ToolError
 //   ToolResult
 //   ToolSpec
 //   TreeNode
 //   TreeOfThoughtsOptions
 //   Trial
 //   Turn
+//   Unfinished
 //   Usage
 //   UsageTotals
 //   Verdict
 //   Wait
 //   Workspace
+//   allThreads
 //   askUser
 //   createAgent
 //   direct
@@ -87,6 +94,7 @@
 //   rewoo
 //   storeFiles
 //   textOf
+//   throttle
 //   tool
 //   treeOfThoughts
 
@@ -134,6 +142,7 @@
 //   Delta
 //   DurableEvent
 //   ErrorCode
+//   ErrorSource
 //   EventOf
 //   Eviction
 //   FileBackend
@@ -142,6 +151,7 @@
 //   FileInfo
 //   FilePart
 //   FileSession
+//   FileUser
 //   Files
 //   InboxMessage
 //   Input
@@ -157,6 +167,8 @@
 //   ModelHistory
 //   ModelRequest
 //   Observation
+//   OnDelta
+//   Outcome
 //   Part
 //   Pending
 //   PlanStep
@@ -188,25 +200,29 @@
 //   Tool
 //   ToolCall
 //   ToolContext
+//   ToolError
 //   ToolOutput
 //   ToolResult
 //   ToolSpec
 //   TreeNode
 //   Trial
 //   Turn
+//   Unfinished
 //   Usage
 //   UsageTotals
 //   Wait
 //   Workspace
 //   checkOptions
 //   checkStrategy
-//   createAgent
 //   demand
 //   fileChange
 //   fromBase64
+//   hash
 //   jsonSchemaOf
+//   loaded
 //   memoryStore
 //   messageOf
+//   parseExactJson
 //   reAct
 //   readVersion
 //   textOf
@@ -225,18 +241,36 @@
 //   directoryFiles
 //   diskFiles
 
+// sele/documents
+//   DocumentLimits
+//   DocumentsOptions
+//   Section
+//   documents
+//   readDocument
+
+// sele/elements
+//   CallRenderer
+//   ChatLabels
+//   ChatMessage
+//   SeleChat
+
 // sele/http
 //   Authorize
 //   Caller
 //   ConnectOptions
+//   Deadline
 //   HandlerOptions
 //   ThreadConnection
 //   UnsentCall
 //   connect
 //   createHandler
+//   deadlineIn
 
 // sele/indexeddb
 //   indexedDbStore
+
+// sele/inspector
+//   SeleInspector
 
 // sele/mcp
 //   McpClient
@@ -254,37 +288,72 @@
 //   TraceOptions
 //   traceAgent
 
+// sele/page
+//   PageCall
+//   PageTools
+//   WebMcpOptions
+//   publishTools
+//   serveTools
+//   webMcpTools
+
 // sele/plugins
+//   ClockOptions
 //   CompactionOptions
 //   FilesOptions
 //   Guard
 //   GuardOptions
 //   SmallModelOptions
 //   Subagent
+//   clock
 //   compaction
 //   files
 //   guard
 //   jobTools
 //   jsonSchema
+//   recorder
 //   recovery
 //   smallModel
 //   subagents
 //   todos
 //   toolSearch
 
+// sele/proxy
+//   ModelProxyOptions
+//   ProxiedCall
+//   modelProxy
+
 // sele/react
 //   UseThread
+//   UseThreadOptions
 //   useThread
 
 // sele/skills
 //   SkillsOptions
 //   skills
 
+// sele/sql
+//   PostgresClient
+//   SqlOptions
+//   SqliteDatabase
+//   postgresStore
+//   sqliteStore
+
 // sele/testing
+//   Difference
+//   ExportSource
+//   ReplayOptions
+//   ReplayResult
+//   RunToolOptions
 //   Script
 //   ScriptedModel
 //   ScriptedReply
+//   SentRequest
 //   StoreCheck
+//   ToolRun
+//   readExport
+//   replay
+//   requestAt
+//   runTool
 //   scriptedModel
 //   storeChecks
 
@@ -294,6 +363,7 @@
 //   CallStatus
 //   CheckpointItem
 //   EndItem
+//   Fact
 //   MessageItem
 //   NoteItem
 //   PlanItem
@@ -301,7 +371,16 @@
 //   TimelineItem
 //   TreeItem
 //   TrialItem
+//   standingEvents
+//   staysDone
 //   timeline
+
+// sele/use-chat
+//   ChatTransport
+//   ChatTransportOptions
+//   chatTransport
+//   hasDecisions
+//   uiMessages
 
 interface Address {
     threadId: string;
@@ -348,14 +427,13 @@ interface AgUiMessage {
     metadata?: Record<string, unknown>;
 }
 
-interface AgUiOptions extends GuardOptions, LaunchOptions {
+interface AgUiOptions extends GuardOptions, LaunchOptions, TimeLimitOptions, TurnOptions {
     maxBodyBytes?: number;
-    keepRunning?: boolean;
 }
 
 interface Agent<Output = unknown, Tools extends Tool = Tool> {
     thread(id: string, options?: ThreadOptions): Thread<Output, Tools>;
-    run(input: Input, options?: Pick<RunOptions, "signal"> & ThreadOptions): Promise<Result<Output>>;
+    run(input: Input, options?: Pick<RunOptions, "signal" | "note"> & ThreadOptions): Promise<Result<Output>>;
     on: On;
     threads(options?: ListOptions): Promise<ThreadPage>;
     import(data: ThreadExport | AsyncIterable<ThreadExport>, options?: ThreadOptions & {
@@ -398,6 +476,7 @@ interface AgentOptions<S extends Schema = Schema, T extends Tool = Tool> extends
         description: string;
     }>>;
     prompts?: Prompts;
+    timeZone?: string;
 }
 
 interface AiSdkModel {
@@ -409,8 +488,12 @@ interface AiSdkModel {
     }>;
 }
 
-interface AiSdkOptions extends Pick<ConnectionOptions, "contextWindow" | "maxTokens" | "price" | "idleTimeout"> {
+interface AiSdkOptions extends Pick<ConnectionOptions, "contextWindow" | "maxTokens" | "accepts" | "price" | "idleTimeout"> {
     options?: Record<string, unknown>;
+}
+
+interface AllThreadsOptions {
+    status?: (typeof STATUSES)[number] | readonly (typeof STATUSES)[number][];
 }
 
 interface Answer {
@@ -459,6 +542,41 @@ interface Batch {
     delete?: string[];
     expect?: [key: string, value: string | undefined];
     unique?: string;
+    flush?: boolean;
+}
+
+interface Bookkeeping {
+    joined?: boolean;
+    key?: string;
+    keys?: SpareKey[];
+    giver?: string;
+    wakes?: number;
+    unattended?: boolean;
+    ofSignal?: boolean;
+    steerId?: string;
+    depth?: number;
+    tools?: string[];
+    delegates?: boolean;
+    limits?: ResumeOptions["limits"];
+    retry?: string[];
+    prefix?: Prefix;
+    after?: Failure;
+    note?: string;
+    preface?: string;
+    raced?: boolean;
+    imported?: boolean;
+    hash?: string;
+    mended?: unknown;
+    harmless?: boolean;
+    repeatable?: boolean;
+    claimed?: boolean;
+    handout?: Omit<Claim, "lease" | "idempotencyKey"> & {
+        harmless?: boolean;
+    };
+    json?: boolean;
+    unfinished?: boolean;
+    next?: number;
+    kind?: string;
 }
 
 interface BranchItem<Tools extends Tool = Tool> extends ItemBase {
@@ -522,6 +640,13 @@ interface BuiltinInputs {
 
 type BuiltinName = keyof BuiltinInputs;
 
+type Call = {
+    type: `tool-${string}`;
+    toolCallId: string;
+    input: unknown;
+    providerExecuted: boolean;
+};
+
 type Call<Name, Input, Value> = {
     readonly name: Name;
     readonly result?: Value;
@@ -538,6 +663,7 @@ interface CallBase<Tools extends Tool = Tool> extends ItemBase {
     readonly id: string;
     readonly text?: string;
     readonly files?: readonly FilePart[];
+    readonly outcome?: Outcome;
     readonly evicted?: string;
     readonly progress?: unknown;
     readonly pending?: Pending;
@@ -561,6 +687,8 @@ type CallItem<Tools extends Tool = Tool> = CallBase<Tools> & (CallOf<Tools> | Ca
 
 type CallOf<Each> = Each extends Tool<infer Input, infer Name> ? Call<Name, Input, Each extends Returning<infer Value> ? Value : unknown> : never;
 
+type CallRenderer = (call: CallItem) => Node | string | null | undefined;
+
 type CallStatus = UncheckedStatus | CheckedStatus;
 
 interface CallbackContext extends StepContext {
@@ -570,6 +698,7 @@ interface CallbackContext extends StepContext {
 interface Caller {
     owner: string;
     context?: unknown;
+    threadContext?: unknown;
     actor?: string;
     roles?: readonly string[];
 }
@@ -579,8 +708,39 @@ type CancelJob = Tool<{
 }, "cancel_job">;
 
 interface Channel {
-    post(topic: string, message: unknown, lossy?: boolean): void;
-    listen(topic: string, listener: (message: unknown) => void): () => void;
+    post(topic: string, message: unknown, lossy?: boolean): unknown;
+    listen(topic: string, listener: (message: unknown) => void, onMissed?: () => void): () => void;
+}
+
+type ChatLabels = Partial<typeof LABELS> & {
+    tools?: Record<string, string>;
+    fields?: Record<string, string>;
+    endings?: Partial<Record<StopReason, string>>;
+    errors?: Partial<Record<ErrorCode, string>>;
+};
+
+interface ChatMessage {
+    text: string;
+    files: File[];
+}
+
+interface ChatRequest {
+    chatId: string;
+    abortSignal?: AbortSignal;
+}
+
+interface ChatTransport {
+    sendMessages(request: ChatRequest & {
+        messages: readonly HeldMessage[];
+        trigger: "submit-message" | "regenerate-message";
+        messageId?: string;
+    }): Promise<ReadableStream<Chunk>>;
+    reconnectToStream(request: ChatRequest): Promise<ReadableStream<Chunk> | null>;
+    readonly resumeStreamIsReplay: true;
+}
+
+interface ChatTransportOptions {
+    note?(): string | undefined;
 }
 
 type CheckedStatus = "awaiting_approval" | "awaiting_answer" | "running" | "background" | "rejected" | "done";
@@ -590,6 +750,70 @@ interface CheckpointItem extends ItemBase, Pick<CallBase, "pending" | "decision"
     readonly id: string;
     readonly name: string;
     readonly input: unknown;
+}
+
+type Chunk = {
+    type: "start";
+    messageId: string;
+} | {
+    type: "start-step" | "finish-step" | "abort";
+} | {
+    type: "finish";
+    finishReason: "stop" | "length" | "content-filter" | "tool-calls" | "other";
+} | {
+    type: "error";
+    errorText: string;
+} | {
+    type: `${"text" | "reasoning"}-${"start" | "end"}`;
+    id: string;
+} | {
+    type: `${"text" | "reasoning"}-delta`;
+    id: string;
+    delta: string;
+} | Extract<UiPart, {
+    type: "file" | "data-steer";
+}> | ({
+    type: "tool-input-start";
+} & Named) | ({
+    type: "tool-input-available";
+    input: unknown;
+} & Named) | {
+    type: "tool-input-delta";
+    toolCallId: string;
+    inputTextDelta: string;
+} | {
+    type: "tool-approval-request";
+    toolCallId: string;
+    approvalId: string;
+} | {
+    type: "tool-output-available";
+    toolCallId: string;
+    output: unknown;
+    preliminary?: boolean;
+} | {
+    type: "tool-output-error";
+    toolCallId: string;
+    errorText: string;
+} | {
+    type: "tool-output-denied";
+    toolCallId: string;
+};
+
+interface Claim {
+    input: unknown;
+    idempotencyKey: string;
+    timeout?: number;
+    idempotent?: boolean;
+    lease: number;
+}
+
+interface ClaimOptions {
+    by: string;
+    lease?: number;
+}
+
+interface ClockOptions {
+    timeZone?: string;
 }
 
 interface CodeFunction {
@@ -622,6 +846,19 @@ type Complete<Unlisted> = [Unlisted] extends [never] ? unknown : {
     unlisted: Unlisted;
 };
 
+declare class Conductor {
+    #private;
+    liveCalls: number;
+    isFinished: boolean;
+    constructor(recording: Recording, matcher: Matcher);
+    get giving(): Recorded | undefined;
+    now(): number;
+    turnOf(lane: Lane, { seq }: Pick<Recorded, "seq">, isDue?: () => boolean): Promise<void>;
+    never(lane: Lane): Promise<never>;
+    play(agent: Agent, thread: Thread, user: ThreadOptions): Promise<void>;
+    advance(): void;
+}
+
 interface ConnectOptions {
     headers?: HeadersInit | (() => HeadersInit | Promise<HeadersInit>);
     credentials?: RequestCredentials;
@@ -637,6 +874,7 @@ interface ConnectionOptions {
     headers?: Record<string, string>;
     contextWindow?: number;
     maxTokens?: number;
+    accepts?: readonly string[];
     price?: Price;
     idleTimeout?: number;
     options?: Record<string, unknown>;
@@ -670,6 +908,7 @@ interface CoreOptions<S extends Schema = Schema, T extends Tool = Tool> {
     output?: S;
     limits?: Limits;
     retry?: RetryOptions;
+    onError?(error: unknown, source: ErrorSource): unknown;
 }
 
 interface CorsOptions {
@@ -677,7 +916,12 @@ interface CorsOptions {
     credentials?: boolean;
 }
 
-type DataKind = "decision" | "signal" | "update" | "file" | "progress" | "custom" | "step" | "error" | "summary";
+type DataKind = "decision" | "signal" | "update" | "file" | "read" | "document" | "progress" | "custom" | "step" | "error" | "summary";
+
+interface Deadline {
+    lastStart: number;
+    cutOff: number;
+}
 
 type Decision = {
     id: string;
@@ -694,6 +938,11 @@ type Decision = {
     id: string;
     action: "answer";
     value: unknown;
+} | {
+    id: string;
+    action: "fail";
+    reason?: string;
+    outcome?: Outcome;
 };
 
 type Delta = {
@@ -716,7 +965,7 @@ interface DenoKvOptions {
 }
 
 interface DenoKvStore extends Store {
-    locks: Leases;
+    locks: Locks;
     nextDue?(): Promise<number | undefined>;
 }
 
@@ -736,8 +985,26 @@ interface Derived {
     };
 }
 
+interface Difference {
+    seq: number;
+    kind: "call" | "approval" | "result" | "reply" | "step" | "prompt" | "end" | "system" | "tools" | "messages";
+    expected: string;
+    got: string;
+}
+
 interface DirectOptions {
     output?: Schema;
+}
+
+interface DocumentLimits {
+    maxPages?: number;
+    maxUnpacked?: number;
+    maxCells?: number;
+}
+
+interface DocumentsOptions {
+    limits?: DocumentLimits;
+    cacheSize?: number;
 }
 
 interface Draft extends Source {
@@ -761,9 +1028,15 @@ interface EndItem extends ItemBase {
     readonly result: Result;
     readonly models: readonly string[];
     readonly todos: readonly Todo[];
+    readonly undone: readonly string[];
 }
 
-type ErrorCode = "invalid_config" | "invalid_input" | "invalid_decision" | "invalid_output" | "thread_busy" | "thread_exists" | "nothing_to_resume" | "not_running" | "replay_mismatch" | "unsupported_format" | "strategy_failed" | "blocked" | "inbox_full" | "model_error" | "model_auth" | "model_unreachable" | "model_timeout" | "model_refused" | "model_repeating" | "output_truncated" | "rate_limited" | "context_overflow" | "compaction_failed" | "store_error" | "quota_exceeded" | "invalid_path" | "file_not_found" | "file_too_large" | "file_conflict" | "read_only" | "unauthorized" | "forbidden" | "route_not_found" | "thread_not_found" | "request_too_large" | "server_error" | "server_unreachable";
+type ErrorCode = "invalid_config" | "invalid_input" | "invalid_decision" | "invalid_output" | "thread_busy" | "thread_exists" | "nothing_to_resume" | "not_running" | "replay_mismatch" | "unsupported_format" | "strategy_failed" | "blocked" | "inbox_full" | "model_error" | "model_auth" | "model_unreachable" | "model_timeout" | "model_refused" | "model_repeating" | "output_truncated" | "rate_limited" | "context_overflow" | "compaction_failed" | "load_failed" | "time_limit" | "store_error" | "quota_exceeded" | "invalid_path" | "file_not_found" | "file_too_large" | "file_has_no_text" | "unreadable_file" | "file_conflict" | "read_only" | "unauthorized" | "forbidden" | "route_not_found" | "thread_not_found" | "request_too_large" | "server_error" | "server_unreachable";
+
+interface ErrorSource extends CallContext {
+    tool?: string;
+    callId?: string;
+}
 
 type EventBody = StrategyEvent | {
     type: "run_start";
@@ -772,6 +1045,7 @@ type EventBody = StrategyEvent | {
     strategy: string;
     messageId?: string;
     fromJob?: string;
+    note?: string;
 } | {
     type: "run_resume";
 } | {
@@ -807,6 +1081,15 @@ type EventBody = StrategyEvent | {
     contextSize: ContextSize;
     cost?: number;
     cutShort?: boolean;
+    request?: RecordedRequest;
+} | {
+    type: "no_reply";
+    request?: RecordedRequest;
+} | {
+    type: "usage";
+    model: string;
+    usage: Usage;
+    cost?: number;
 } | {
     type: "tool_call";
     call: ToolCall;
@@ -818,6 +1101,7 @@ type EventBody = StrategyEvent | {
     id: string;
     content: readonly Part[];
     isError?: boolean;
+    outcome?: Outcome;
     evicted?: string;
     value?: unknown;
 } | {
@@ -829,6 +1113,11 @@ type EventBody = StrategyEvent | {
     schema?: JsonSchema;
     role?: string;
     expiresAt?: number;
+} | {
+    type: "claim";
+    id: string;
+    by: string;
+    until?: number;
 } | {
     type: "decision";
     decision: Decision;
@@ -854,6 +1143,7 @@ type EventBody = StrategyEvent | {
     duration: number;
     usage?: Usage;
     cost?: number;
+    request?: RecordedRequest;
 } | {
     type: "revision";
     changes: [index: number, message: Message | null][];
@@ -874,6 +1164,7 @@ type EventBody = StrategyEvent | {
     content: readonly Part[];
     at?: number;
     fromJob?: string;
+    note?: string;
 } | {
     type: "signal";
     id: string;
@@ -903,6 +1194,7 @@ type EventBody = StrategyEvent | {
     type: "job_resume";
 } | {
     type: "job_pause";
+    error?: Failure;
 } | {
     type: "job_end";
     outcome: "done" | "failed" | "cancelled";
@@ -913,8 +1205,12 @@ type EventBody = StrategyEvent | {
 } | {
     type: "rewind";
     from: number;
+    files?: number[];
 } | {
     type: "copy";
+    by?: "fork" | "import";
+} | {
+    type: "wake";
 };
 
 type EventOf<Type extends ThreadEvent["type"] | "*"> = Type extends "*" ? ThreadEvent : Extract<ThreadEvent, {
@@ -935,9 +1231,25 @@ interface Eviction {
     } | undefined;
 }
 
+interface ExportOptions {
+    allowInspection?: boolean | ((caller: Caller) => boolean | Promise<boolean>);
+}
+
+type ExportSource = ThreadExport | string | Blob;
+
+interface Fact {
+    type: "call" | "job" | "signal";
+    id: string;
+    name: string;
+    input?: unknown;
+    outcome?: Outcome;
+    text: string;
+}
+
 interface Failure {
     code: ErrorCode;
     message: string;
+    reason?: string;
 }
 
 interface FallbackOptions {
@@ -961,6 +1273,7 @@ interface FileChange {
     size: number;
     deleted?: boolean;
     blob?: string;
+    hash?: string;
 }
 
 type FileContent = string | Uint8Array;
@@ -1001,6 +1314,12 @@ interface FileSystem {
     }): Promise<void>;
 }
 
+interface FileUser {
+    callId?: string;
+    within: string[];
+    storeOutside<T>(change: () => Promise<T>): Promise<T>;
+}
+
 interface Files {
     read(path: string): Promise<string>;
     readBytes(path: string): Promise<Uint8Array>;
@@ -1037,7 +1356,20 @@ interface GuardOptions {
 
 type Handler = (request: Request) => Promise<Response>;
 
-interface HandlerOptions extends GuardOptions, RouteOptions {
+type HandlerOf<Input, Value> = {
+    handle(input: unknown extends Input ? Record<string, unknown> : Input, call: PageCall): Value | Promise<Value>;
+}["handle"];
+
+interface HandlerOptions extends GuardOptions, RouteOptions, TimeLimitOptions {
+}
+
+interface HeldMessage {
+    id: string;
+    role: string;
+    metadata?: unknown;
+    parts: readonly {
+        type: string;
+    }[];
 }
 
 interface HostOptions<Env> extends ObjectOptions<Env> {
@@ -1077,6 +1409,7 @@ interface Job {
     name: string;
     input: unknown;
     status: "running" | "waiting";
+    error?: Failure;
 }
 
 type JsonSchema = Record<string, unknown>;
@@ -1127,13 +1460,129 @@ interface KvEntry<T> {
     versionstamp: string | null;
 }
 
+declare const LABELS: {
+    conversation: string;
+    welcome: string;
+    you: string;
+    assistant: string;
+    latest: string;
+    earlier: string;
+    loading: string;
+    working: string;
+    copy: string;
+    cancel: string;
+    dismiss: string;
+    details: string;
+    yes: string;
+    no: string;
+    more: string;
+    message: string;
+    placeholder: string;
+    placeholderRunning: string;
+    placeholderAnswer: string;
+    send: string;
+    stop: string;
+    attach: string;
+    drop: string;
+    file: string;
+    remove: string;
+    fileTooLarge: string;
+    fileUnreadable: string;
+    filesRefused: string;
+    editMessage: string;
+    newWording: string;
+    askAgain: string;
+    retry: string;
+    takesBack: string;
+    staysDone: string;
+    thinking: string;
+    thought: string;
+    result: string;
+    running: string;
+    waiting: string;
+    needsYou: string;
+    inBackground: string;
+    done: string;
+    failed: string;
+    notRun: string;
+    stopped: string;
+    cancelled: string;
+    expired: string;
+    unknown: string;
+    unknownHint: string;
+    evicted: string;
+    jobReported: string;
+    summarised: string;
+    resumed: string;
+    copied: string;
+    todos: string;
+    progress: string;
+    plan: string;
+    newPlan: string;
+    step: string;
+    after: string;
+    trial: string;
+    passed: string;
+    search: string;
+    best: string;
+    kept: string;
+    pruned: string;
+    structured: string;
+    undone: string;
+    usage: string;
+    cost: string;
+    allow: string;
+    runPlan: string;
+    askedBy: string;
+    needsRole: string;
+    expires: string;
+    approve: string;
+    approveEdits: string;
+    edit: string;
+    reject: string;
+    explain: string;
+    reason: string;
+    back: string;
+    answer: string;
+    yourAnswer: string;
+    skip: string;
+    addStep: string;
+    approved: string;
+    edited: string;
+    rejected: string;
+    answered: string;
+    alreadyApproved: string;
+    alreadyRejected: string;
+    alreadyAnswered: string;
+    tooLate: string;
+    notAccepted: string;
+    queued: string;
+    held: string;
+    cancelJob: string;
+    interrupted: string;
+    asleep: string;
+    asleepHint: string;
+    resume: string;
+    tryAgain: string;
+    attemptFailed: string;
+    silent: string;
+    queuedCall: string;
+    nextAttempt: string;
+    offline: string;
+    offlineHint: string;
+    unsent: string;
+    unsentMessage: string;
+    unsentDecision: string;
+    unsentChange: string;
+    sending: string;
+    error: string;
+};
+
+type Lane = string;
+
 interface LaunchOptions {
     waitUntil?(run: Promise<unknown>): void;
     onError?: OnError;
-}
-
-interface Leases extends Locks {
-    visitAbandoned(visit: (name: string) => Promise<void>, onError: (error: unknown) => void): Promise<void>;
 }
 
 interface Limits {
@@ -1174,6 +1623,8 @@ type LiveBody = {
 } | ({
     type: "retry";
 } & Retry) | {
+    type: "dequeued";
+} | {
     type: "reset";
 } | {
     type: "progress";
@@ -1185,9 +1636,46 @@ type LiveEvent = LiveBody & Source & Address & {
     seq?: undefined;
 };
 
+declare class LoadedExport {
+    #private;
+    readonly events: Recorded[];
+    constructor(exported: ThreadExport);
+    requestOf(event: Recorded): SentRequest | undefined;
+}
+
 interface Locks {
     acquire(name: string): Promise<(() => void | Promise<void>) | undefined>;
     held(name: string): Promise<boolean>;
+}
+
+declare class Matcher {
+    #private;
+    readonly differences: Difference[];
+    isOffCourse: boolean;
+    isOver: boolean;
+    isMuted: boolean;
+    readonly twins: Map<number, Recorded>;
+    readonly taken: Set<Recorded>;
+    usage: import("../../kernel/contracts/result.ts").UsageTotals;
+    constructor(recording: Recording, isLive: boolean);
+    recordedName: (name: string) => string | undefined;
+    ownId: (recordedId: string) => string | undefined;
+    jobOf: (lane: Lane) => string | undefined;
+    isAnswerable: (callId: string) => boolean;
+    isAwaited: (event: Recorded) => boolean;
+    isAwaitedChange: (event: Recorded) => boolean;
+    waive(event: Recorded): void;
+    lane(lane: Lane): Recorded[];
+    ahead(lane: Lane): Recorded[];
+    isCutOff(lane: Lane): boolean;
+    isSame(expected: string, got: string): boolean;
+    withOwnIds(text: string): string;
+    note(seq: number, kind: Difference["kind"], expected: string, got: string): void;
+    giveUp(lane: Lane, got: string, expected?: Recorded | undefined): void;
+    finish(): void;
+    see(got: Recorded): void;
+    enter(start?: Recorded): void;
+    workOf(lane: Lane): Work;
 }
 
 type Maybe<T> = T | void | Promise<T | void>;
@@ -1201,7 +1689,8 @@ interface McpClient<Definition = McpDefinition> {
         nextCursor?: string;
     }>;
     callTool(params: never, ...rest: never[]): Promise<unknown>;
-    request?(request: never, schema: never): Promise<unknown>;
+    request?(request: never, ...rest: never[]): Promise<unknown>;
+    getProtocolEra?(): unknown;
 }
 
 interface McpDefinition {
@@ -1272,11 +1761,12 @@ interface Model {
     readonly price?: Price;
     readonly idleTimeout?: number;
     accepts?(mediaType: string): boolean;
-    generate(request: ModelRequest, onDelta: (delta: Delta) => void): Promise<Reply>;
+    generate(request: ModelRequest, onDelta: OnDelta): Promise<Reply>;
 }
 
 interface ModelCall extends CallContext {
     readonly model: Model;
+    readonly scope: string;
     readonly history: ModelHistory;
     readonly said: readonly string[];
     readonly preamble: string;
@@ -1289,19 +1779,27 @@ interface ModelCall extends CallContext {
     readonly signal: AbortSignal;
     note?: string;
     readonly preface?: string;
+    readonly changes: readonly PluginEvent[];
+    now(): number;
+    documentText(path: string, bytes: Uint8Array): Promise<string | undefined>;
     store(...events: PluginEvent[]): Promise<void>;
     emit(...events: PluginEvent[]): void;
     request(changes: readonly PluginEvent[]): Promise<ModelRequest>;
     attempt(changes: readonly PluginEvent[]): Promise<Reply>;
+    trial(changes: readonly PluginEvent[]): Promise<Reply>;
     ask(model: Model, request: Pick<ModelRequest, "system" | "messages">): Promise<Reply & {
         cost?: number;
+        request?: RecordedRequest;
     }>;
+    summarize(count: number): Promise<PluginEvent[] | undefined>;
 }
 
 interface ModelHistory {
     readonly messages: readonly Message[];
     readonly task?: Message;
+    readonly appNote?: string;
     readonly todos: readonly Todo[];
+    readonly preface?: string;
     readonly reported?: {
         messages: number;
         tokens: number;
@@ -1309,10 +1807,23 @@ interface ModelHistory {
     readonly seq: number;
 }
 
+interface ModelProxyOptions extends UpstreamOptions {
+    models: readonly string[];
+    authorize: Authorize;
+    maxTokens?: number;
+    maxBodyBytes?: number;
+    allowParameters?: readonly string[];
+    onUsage?(call: ProxiedCall): unknown;
+    waitUntil?(work: Promise<unknown>): void;
+    cors?: CorsOptions;
+    onError?: OnError;
+}
+
 interface ModelRequest {
     system: string;
     messages: readonly Message[];
     tools: readonly ToolSpec[];
+    preface?: string;
     output?: JsonSchema;
     signal: AbortSignal;
     threadId?: string;
@@ -1320,10 +1831,30 @@ interface ModelRequest {
     agent?: string;
 }
 
+declare class Models {
+    #private;
+    constructor(replay: Replay, isLive: boolean);
+    get hooks(): Pick<Plugin, "fit" | "request" | "recover">;
+    hasReached: (call: ModelCall) => boolean;
+    standIn: (model: Model) => Model;
+}
+
+type Named = {
+    toolCallId: string;
+    toolName: string;
+    providerExecuted: boolean;
+};
+
 interface NoteItem extends ItemBase {
     readonly type: "note";
-    readonly event: EventOf<"warning" | "compaction" | "custom" | "run_error" | "run_resume">;
+    readonly event: EventOf<"warning" | "compaction" | "custom" | "run_error" | "run_resume" | "copy">;
 }
+
+type Notice = ({
+    type: "usage";
+} & Pick<Reply, "usage" | "model" | "price">) | {
+    type: "queued" | "dequeued";
+};
 
 interface ObjectId {
     equals(other: ObjectId): boolean;
@@ -1341,7 +1872,8 @@ interface ObjectOptions<Env> extends UpkeepOptions, Omit<RouteOptions, "waitUnti
     agent(store: Store, env: Env, address: {
         owner: string;
         threadId?: string;
-    }): Agent | Promise<Agent>;
+    }, frontendTools: () => Tool[]): Agent | Promise<Agent>;
+    agUi?: boolean | TurnOptions;
     namespace(env: Env): ObjectNamespace;
     context?(thread: Required<Address>, env: Env): unknown;
 }
@@ -1386,10 +1918,16 @@ interface Observation {
     text: string;
     value: unknown;
     isError: boolean;
+    outcome?: Outcome;
+    edited?: unknown;
     files?: readonly Part[];
 }
 
 type On = <Type extends ThreadEvent["type"] | "*">(type: Type, listener: (event: EventOf<Type>) => unknown) => () => void;
+
+type OnDelta = {
+    hear(delta: Delta | Notice): void;
+}["hear"];
 
 type OnError = (error: unknown) => void;
 
@@ -1397,11 +1935,14 @@ interface OpenAIOptions extends ConnectionOptions {
     model: string;
 }
 
+type Outcome = "failed" | "rejected" | "expired" | "not_run" | "unknown";
+
 type Outcome<Output> = Promise<Result<Output> | undefined>;
 
 interface OutputOptions<S extends Schema> {
     output: S;
     check?(value: Infer<S, unknown>): string | undefined;
+    mend?(json: unknown): unknown;
     repairs?: number;
 }
 
@@ -1432,6 +1973,15 @@ declare const PROMPTS: {
     answer: (path: readonly string[]) => string;
 };
 
+interface PageCall {
+    signal: AbortSignal;
+    idempotencyKey: string;
+}
+
+type PageTools<Tools extends Tool = Tool> = {
+    [Each in Tools as Each["name"]]?: Each extends Tool<infer Input> ? HandlerOf<Input, Each extends Returning<infer Value> ? Value : unknown> : never;
+};
+
 type Part = TextPart | ReasoningPart | FilePart | ToolCall | ToolResult | ProviderPart;
 
 interface PartBase {
@@ -1446,6 +1996,7 @@ interface Pending {
     agent: string;
     role?: string;
     expiresAt?: number;
+    claimedBy?: string;
     job?: string;
 }
 
@@ -1475,12 +2026,14 @@ interface PlanStep {
 interface Plugin {
     name: string;
     tools?: readonly Tool[];
+    agentTools?: readonly Tool[];
     agents?: readonly AgentDefinition[];
     prompt?(tools: readonly ToolSpec[]): string | undefined;
     memory?: MemorySource;
     input?(parts: readonly (TextPart | FilePart)[], context: CallContext): Maybe<readonly (TextPart | FilePart)[]>;
     result?(result: ToolOutput, context: CallContext & {
         name: string;
+        callId: string;
     }): Maybe<ToolOutput>;
     data?(value: unknown, context: CallContext & {
         kind: DataKind;
@@ -1492,13 +2045,31 @@ interface Plugin {
     recover?(error: SeleError, call: ModelCall): Maybe<Reply>;
     validate?: Validate;
     mend?(input: unknown, schema: JsonSchema): unknown;
-    files?(stored: StoredFiles, owner: string): FileSession;
+    files?(stored: StoredFiles, owner: string, user?: FileUser): FileSession;
+    documentText?(path: string, bytes: Uint8Array): Promise<string> | undefined;
     eviction?: Eviction;
+    timeZone?: string;
+    fitAttachments?(call: ModelCall, overflowed: boolean): boolean | Promise<boolean>;
+    summarize?(call: ModelCall, count: number): Promise<PluginEvent[]>;
+    record?(request: ModelRequest, call: ModelCall, isStored: (part: string) => boolean): RecordedRequest;
 }
 
 type PluginEvent = Extract<EventBody, {
     type: "compaction" | "revision" | "warning" | "custom";
 }> | FileChange;
+
+interface PostgresClient {
+    query(text: string, values: unknown[]): PromiseLike<{
+        rows: unknown[];
+    } | unknown[]>;
+    on?(event: "error", listener: () => void): unknown;
+    off?(event: "error", listener: () => void): unknown;
+}
+
+interface Prefix {
+    model: string;
+    hash: string;
+}
 
 interface Price {
     input: number;
@@ -1517,6 +2088,12 @@ interface ProviderPart extends PartBase {
     type: "provider";
 }
 
+interface ProxiedCall extends Caller {
+    model: string;
+    usage: Required<Usage>;
+    estimated: boolean;
+}
+
 interface ReasoningItem extends ItemBase {
     readonly type: "reasoning";
     readonly text: string;
@@ -1529,9 +2106,33 @@ interface ReasoningPart extends PartBase {
     unbound?: boolean;
 }
 
-interface RecoveryOptions {
-    attempts?: number;
-    onError?: OnError;
+type Recorded<Type = DurableEvent["type"]> = Extract<DurableEvent, {
+    type: Type;
+}> & Bookkeeping;
+
+interface RecordedRequest {
+    at: number;
+    system: string;
+    tools: string;
+    output?: string;
+    messages: (string | [from: number, to: number])[];
+    parts?: Record<string, unknown>;
+}
+
+declare class Recording extends LoadedExport {
+    #private;
+    readonly works: Map<Recorded, Work>;
+    readonly callLanes: Map<string, Recorded[]>;
+    readonly resumed: Set<Recorded>;
+    readonly lostFailures: Set<Recorded>;
+    readonly copyEndings: Set<Recorded>;
+    constructor(exported: ThreadExport);
+    commitOf({ seq }: Recorded): Recorded[];
+    toldOfEdit({ id, isError, content }: Recorded<"tool_result">): boolean;
+    memoryIn({ start }: Work): string;
+    file(seq: number): Promise<FileContent>;
+    write(events: Recorded[], files: Files): Promise<void>;
+    evictedText({ evicted, seq }: Recorded<"tool_result">): string | undefined;
 }
 
 interface ReflexionOptions {
@@ -1541,6 +2142,32 @@ interface ReflexionOptions {
     remember?: number;
     file?: string;
     prompts?: Partial<typeof PROMPTS>;
+}
+
+declare class Replay {
+    #private;
+    readonly recording: Recording;
+    readonly matcher: Matcher;
+    readonly conductor: Conductor;
+    readonly models: Models;
+    readonly tools: Tools;
+    readonly scopes: Scopes;
+    readonly options: CoreOptions;
+    readonly screensResults: boolean;
+    readonly hidesMounts: boolean;
+    readonly failures: Set<unknown>;
+    constructor(recording: Recording, given: ReplayOptions);
+    noAnswer(lane: Lane, asked: string, expected?: Recorded): Promise<never>;
+    fail(lane: Lane, event: Recorded): Promise<never>;
+}
+
+interface ReplayOptions<S extends Schema = Schema, T extends Tool = Tool> extends Omit<AgentOptions<S, T>, "model">, Pick<ThreadOptions, "owner" | "context" | "threadContext"> {
+    model?: Model;
+}
+
+interface ReplayResult<Output = unknown, Tools extends Tool = Tool> {
+    differences: Difference[];
+    thread: Thread<Output, Tools>;
 }
 
 interface Reply {
@@ -1568,8 +2195,7 @@ interface ResumeOptions extends Pick<RunOptions, "signal"> {
     limits?: Pick<Limits, "maxSteps" | "maxTokens" | "maxCost">;
 }
 
-interface ResumeOptions extends RecoveryOptions, KeepOptions {
-    context?(thread: Required<Address>): unknown;
+interface ResumeOptions extends Omit<WakeOptions, "deadline" | "thread">, KeepOptions {
     every?: number;
 }
 
@@ -1577,6 +2203,7 @@ interface Retry {
     attempt: number;
     error: Failure;
     silent?: boolean;
+    queued?: boolean;
     nextAt?: number;
 }
 
@@ -1593,13 +2220,21 @@ interface RewooOptions {
     prompts?: Partial<typeof PROMPTS>;
 }
 
-interface RouteOptions extends LaunchOptions, ImportOptions {
+interface RouteOptions extends LaunchOptions, ImportOptions, ExportOptions {
     basePath?: string;
 }
 
 interface RunOptions {
     signal?: AbortSignal;
     id?: string;
+    note?: string;
+}
+
+interface RunToolOptions extends Pick<ThreadOptions, "owner" | "context">, Pick<AgentOptions, "mounts" | "plugins" | "subagents"> {
+    files?: Record<string, FileContent>;
+    tools?: readonly Tool[];
+    model?: Model;
+    signals?: Record<string, unknown>;
 }
 
 interface RunningCall extends Source {
@@ -1609,10 +2244,13 @@ interface RunningCall extends Source {
     progress?: unknown;
 }
 
+declare const STATUSES: readonly ["idle", "running", "interrupted", "paused", "failed", "stopped", "done", "waiting"];
+
 type Schema = StandardSchemaV1 | JsonSchema;
 
 interface Scope {
     readonly task: string;
+    readonly path: string;
     readonly tools: readonly ToolSpec[];
     think(): Promise<Turn>;
     act(calls: readonly ToolCall[]): Promise<ToolResult[]>;
@@ -1621,10 +2259,14 @@ interface Scope {
     answer<S extends Schema>(options: OutputOptions<S>): Promise<Infer<S, unknown>>;
     ask<S extends Schema>(prompt: Input, options: BranchOptions & OutputOptions<S>): Promise<Infer<S, unknown>>;
     ask(prompt: Input, options?: BranchOptions): Promise<string>;
-    call(name: string, input: unknown): Promise<Observation>;
+    call(name: string, input: unknown, options?: {
+        byModel?: boolean;
+    }): Promise<Observation>;
     step<T>(name: string, work: (context: StepContext) => T | Promise<T>): Promise<T>;
     emit(event: StrategyEvent): Promise<void>;
-    checkpoint(name: string, input: unknown, schema?: Schema): Promise<Decision>;
+    checkpoint(name: string, input: unknown, schema?: Schema, options?: {
+        needs?: Pending["needs"];
+    }): Promise<Decision>;
     sleep(ms: number): Promise<void>;
     waitFor<T = unknown>(name: string, options?: {
         timeout?: number;
@@ -1634,6 +2276,15 @@ interface Scope {
     map<Item, T>(items: readonly Item[], work: (item: Item, scope: Scope, index: number) => Promise<T>, options?: {
         concurrency?: number;
     }): Promise<T[]>;
+}
+
+declare class Scopes {
+    #private;
+    constructor(replay: Replay);
+    strategy(strategy: Strategy): Strategy;
+    options<Options extends BranchOptions | undefined>(options: Options): Options;
+    standIn(scope: Scope): Scope;
+    skipInside(path: string, before?: number): Recorded[];
 }
 
 type Script = (request: ModelRequest) => ScriptedReply | Promise<ScriptedReply>;
@@ -1661,12 +2312,33 @@ type ScriptedReply = string | Error | Reply | {
     usage?: Usage;
 };
 
+interface Section {
+    place: string;
+    line: number;
+    text: string;
+}
+
+interface SeleChat extends HTMLElement {
+    thread?: Thread;
+    tools?: Record<string, ((input: never, call: PageCall) => unknown) | undefined>;
+    note?: string | (() => string | undefined);
+    renderers?: Record<string, CallRenderer>;
+    labels?: ChatLabels;
+    choices?: Record<string, Record<string, readonly string[]>>;
+    beforeSend?: (message: ChatMessage) => ChatMessage | false | Promise<ChatMessage | false>;
+    detailed: boolean;
+    readonly: boolean;
+    draft: string;
+    send(text: string): Promise<boolean>;
+}
+
 declare class SeleError extends Error {
     readonly name = "SeleError";
     readonly code: ErrorCode;
     readonly retryable: boolean;
     readonly retryAfter?: number;
     readonly rejected?: boolean;
+    readonly reason?: string;
     constructor(code: ErrorCode, message: string, options?: SeleErrorOptions);
 }
 
@@ -1675,17 +2347,33 @@ interface SeleErrorOptions {
     retryable?: boolean;
     retryAfter?: number;
     rejected?: boolean;
+    reason?: string;
 }
 
-interface SendOptions {
+interface SeleInspector extends HTMLElement {
+    thread?: Thread;
+    exported?: ThreadExport | string | Blob;
+    tabs?: readonly string[];
+    tab?: string;
+}
+
+interface SendOptions extends Pick<RunOptions, "note"> {
     id?: string;
     at?: number;
 }
 
+type SentRequest = Pick<ModelRequest, "system" | "tools" | "messages" | "output">;
+
 type SetReminder = Tool<{
-    minutes: number;
+    minutes?: number;
+    at?: string;
     note: string;
 }, "set_reminder">;
+
+interface SharingOptions {
+    lease?: number;
+    poll?: number;
+}
 
 type ShippedName = `${"read" | "write" | "edit" | "delete"}_file` | ("ls" | "glob" | "grep" | "write_todos" | "task" | "run_code" | "find_tools" | "call_tool");
 
@@ -1709,8 +2397,9 @@ type SoFar<T> = T extends readonly (infer Each)[] ? SoFar<Each>[] : T extends ob
     [Key in keyof T]?: SoFar<T[Key]>;
 } : T extends string ? string : T;
 
-type Someone = string | (Omit<Caller, "context"> & {
+type Someone = string | (Omit<Caller, "context" | "threadContext"> & {
     context?: never;
+    threadContext?: never;
 });
 
 interface Source {
@@ -1721,6 +2410,20 @@ interface Source {
 }
 
 type Source<Output, Tools extends Tool> = Pick<Thread<Output, Tools>, "state" | "subscribe" | "run" | "resume" | "abort" | "steer">;
+
+type SpareKey = [key: string, call: string];
+
+interface SqlOptions extends SharingOptions {
+    table?: string;
+}
+
+interface SqliteDatabase {
+    exec(text: string): unknown;
+    prepare(text: string): {
+        all(...values: (string | number)[]): unknown[];
+        run(...values: (string | number)[]): unknown;
+    };
+}
 
 interface Stats {
     size: number;
@@ -1747,10 +2450,16 @@ interface Store {
     write(batch: Batch): Promise<boolean>;
     locks?: Locks;
     channel?: Channel;
+    singleProcess?: boolean;
     alarm?(time: number | undefined, thread: {
         threadId: string;
         owner?: string;
     }): void | Promise<void>;
+    now?(): number;
+    recovers?(thread: {
+        threadId: string;
+        owner?: string;
+    }): boolean;
     erase?(owner: string): Promise<void>;
 }
 
@@ -1761,6 +2470,7 @@ interface StoreCheck {
 
 interface StoredFile extends FileInfo {
     seq: number;
+    hash?: string;
 }
 
 interface StoredFiles {
@@ -1848,6 +2558,8 @@ interface Thread<Output = unknown, Tools extends Tool = Tool> {
         title?: string;
         meta?: unknown;
     }): Promise<void>;
+    claim(id: string, options: ClaimOptions): Promise<Claim | undefined>;
+    holdResults(hold: (result: Result, signal?: AbortSignal) => Promise<Result>): () => void;
     on: On;
     events(options?: EventsOptions): AsyncIterable<ThreadEvent>;
     subscribe(listener: (state: ThreadState<Tools>) => unknown): () => void;
@@ -1887,9 +2599,11 @@ interface ThreadInfo {
 interface ThreadOptions {
     owner?: string;
     context?: unknown;
+    threadContext?: unknown;
     actor?: string;
     roles?: readonly string[];
     turns?: number;
+    deadline?: Deadline;
 }
 
 interface ThreadPage {
@@ -1911,6 +2625,7 @@ interface ThreadState<Tools extends Tool = Tool> {
     readonly waits: readonly Wait[];
     readonly inbox: readonly InboxMessage[];
     readonly jobs: readonly Job[];
+    readonly asleep?: boolean;
     readonly retry?: Retry & Source;
     readonly title?: string;
     readonly meta?: unknown;
@@ -1927,6 +2642,15 @@ interface ThreadState<Tools extends Tool = Tool> {
 
 type ThreadStatus = "loading" | "idle" | "running" | "running_elsewhere" | "interrupted" | "paused" | "done" | "stopped" | "failed";
 
+interface ThrottleOptions {
+    concurrency?: number;
+    perMinute?: number;
+}
+
+interface TimeLimitOptions {
+    timeLimit?: number;
+}
+
 type TimelineItem<Tools extends Tool = Tool> = MessageItem | ReasoningItem | CallItem<Tools> | BranchItem<Tools> | TrialItem<Tools> | PlanItem | TreeItem | CheckpointItem | NoteItem | EndItem;
 
 interface Todo {
@@ -1941,13 +2665,18 @@ interface Tool<Input = unknown, Name extends string = string> {
     run?(input: Input, context: ToolContext): unknown;
     timeout?: number;
     idempotent?: boolean | ((input: never) => boolean);
+    readOnly?: boolean;
+    undoable?: boolean | ((input: never) => boolean);
     sequential?: boolean;
     steps?(input: Input, scope: Scope, context: ToolContext): unknown;
+    finish?(input: Input, state: unknown, scope: Scope, context: ToolContext): unknown;
     branch?(input: Input): BranchOptions;
     delegates?: boolean;
     background?: boolean | ((input: never) => boolean);
     toModel?(result: never): unknown;
     hidden?: boolean;
+    via?: string;
+    ruledBy?(input: Input): Record<string, unknown>;
     normalize?(input: Input): Input;
     resource?(input: Input): string;
     paged?: boolean;
@@ -1962,22 +2691,35 @@ interface ToolCall extends PartBase {
 }
 
 interface ToolContext extends CallContext {
+    callId: string;
     signal: AbortSignal;
     idempotencyKey: string;
     files: Workspace;
+    timeZone?: string;
+    documentText(path: string, bytes: Uint8Array): Promise<string | undefined>;
+    model: Pick<Model, "accepts">;
     progress(data: unknown): void;
     budget: number;
     emit(event: StrategyEvent): void;
+    needsApproval(name: string, input: unknown): Promise<boolean>;
+    screen<Content extends FileContent>(content: Content): Promise<Content>;
     thread: Pick<Thread, "state" | "send" | "signal" | "cancel">;
 }
 
 interface ToolDefinition<S extends Schema, Input, Name extends string, Result = unknown> extends Omit<Tool<Input, Name>, "idempotent"> {
     input: S;
     idempotent?: boolean | ((input: Input) => boolean);
+    undoable?: boolean | ((input: Input) => boolean);
     run?(input: Input, context: ToolContext): Result;
     steps?(input: Input, scope: Scope, context: ToolContext): Result;
     background?: boolean | ((input: Input) => boolean);
     toModel?(result: Awaited<Result>): unknown;
+}
+
+declare class ToolError extends Error {
+    readonly name = "ToolError";
+    readonly outcome: Outcome;
+    constructor(outcome: Outcome, message: string);
 }
 
 interface ToolOutput {
@@ -1986,17 +2728,60 @@ interface ToolOutput {
     isError?: boolean;
 }
 
+type ToolPart = Call & ({
+    state: "input-streaming";
+    rawInput: string;
+} | {
+    state: "input-available";
+} | {
+    state: "approval-requested";
+    approval: {
+        id: string;
+    };
+} | {
+    state: "output-available";
+    output: unknown;
+    preliminary?: boolean;
+} | {
+    state: "output-error";
+    errorText: string;
+} | {
+    state: "output-denied";
+    approval: {
+        id: string;
+        approved: false;
+        reason?: string;
+    };
+});
+
 interface ToolResult extends PartBase {
     type: "tool-result";
     id: string;
     content: readonly Part[];
     isError?: boolean;
+    outcome?: Outcome;
+}
+
+interface ToolRun<Value = unknown> {
+    value: Value;
+    text: string;
+    progress: unknown[];
+    thread: Thread;
 }
 
 interface ToolSpec {
     name: string;
     description: string;
     input: JsonSchema;
+}
+
+declare class Tools {
+    #private;
+    readonly answered: Set<string>;
+    constructor(replay: Replay);
+    emptyMount(): FileBackend;
+    standIn(tool: Tool, isBuiltIn?: boolean): Tool;
+    eviction(usual: Eviction): Eviction;
 }
 
 interface TraceOptions {
@@ -2048,12 +2833,47 @@ interface Turn {
     calls: readonly ToolCall[];
 }
 
+interface TurnOptions {
+    keepRunning?: boolean;
+    note?(input: AgUiInput): string | undefined;
+}
+
+interface UiMessage {
+    id: string;
+    role: "user" | "assistant";
+    parts: UiPart[];
+}
+
+type UiPart = {
+    type: "step-start";
+} | {
+    type: "text" | "reasoning";
+    text: string;
+    state?: "streaming" | "done";
+} | {
+    type: "file";
+    mediaType: string;
+    url: string;
+    filename?: string;
+} | {
+    type: "data-steer";
+    data: {
+        text: string;
+    };
+} | ToolPart;
+
 type UncheckedStatus = "streaming" | "queued" | "waiting" | "failed" | "stopped";
+
+declare class Unfinished {
+    readonly state: unknown;
+    constructor(state?: unknown);
+}
 
 type UnsentCall = {
     type: "run";
     id: string;
     input: Input;
+    note?: string;
 } | {
     type: "resume";
     decisions: readonly Decision[];
@@ -2071,8 +2891,15 @@ type UnsentCall = {
     type: "abort" | "fork" | "delete" | "signal" | "cancel" | "rewind" | "update";
 };
 
-interface UpkeepOptions extends RecoveryOptions, KeepOptions {
+interface UpkeepOptions extends Pick<WakeOptions, "attempts" | "onError">, KeepOptions {
     alarmEvery?: number;
+}
+
+interface UpstreamOptions {
+    baseURL: string;
+    apiKey?: string;
+    headers?: Record<string, string>;
+    fetch?: (url: string, init: RequestInit) => Promise<Response>;
 }
 
 interface Usage {
@@ -2119,9 +2946,14 @@ interface UseThread<Output = unknown, Tools extends Tool = Tool> {
     }): Promise<void>;
 }
 
+interface UseThreadOptions<Tools extends Tool = Tool> {
+    note?(): string | undefined;
+    tools?: PageTools<Tools>;
+}
+
 declare const VERSIONS: readonly ["v2", "v3", "v4"];
 
-type Validate = (schema: JsonSchema, value: unknown) => string | undefined;
+type Validate = (schema: JsonSchema, value: unknown) => string | undefined | Promise<string | undefined>;
 
 type Verdict = string | Caller | undefined | null | false;
 
@@ -2145,12 +2977,29 @@ interface WakeOptions {
         threadId: string;
         owner: string;
     }): unknown;
+    attempts?: number;
+    deadline?: Deadline;
+    thread?: {
+        threadId: string;
+        owner?: string;
+    };
     onError?(error: unknown): void;
+}
+
+interface WebMcpOptions {
+    prefix?: string;
 }
 
 type WithDerived<Body> = Body extends {
     type: infer Type extends keyof Derived;
 } ? Body & Derived[Type] : Body;
+
+interface Work {
+    start?: Recorded;
+    lanes: Map<Lane, Recorded[]>;
+    calls: ToolCall[];
+    isCutOff: boolean;
+}
 
 interface Workspace extends Files {
     update(path: string, change: (text: string | undefined) => string): Promise<void>;
@@ -2163,6 +3012,10 @@ declare function agUiHandler(source: Agent | AgentFactory, options: AgUiOptions)
 
 declare function aiSdk(model: AiSdkModel, options?: AiSdkOptions): Model;
 
+declare function allThreads(store: Store, options?: AllThreadsOptions): AsyncGenerator<ThreadInfo & {
+    owner: string;
+}>;
+
 declare function anthropic(options?: AnthropicOptions): Model;
 
 declare const askUser: Tool<{
@@ -2170,11 +3023,17 @@ declare const askUser: Tool<{
     options?: string[];
 }>;
 
+declare function chatTransport(agent: {
+    thread(id: string): Thread;
+}, options?: ChatTransportOptions): ChatTransport;
+
 declare function checkOptions<T extends object, Name extends keyof T & string>(what: string, options: T, known: readonly Name[] & Complete<Exclude<keyof T, Name>>): void;
 
 declare function checkStrategy(option: string, strategy: {
     run: unknown;
 }): void;
+
+declare function clock(options?: ClockOptions): Plugin;
 
 declare function codeTool(options?: CodeOptions): Tool<{
     code: string;
@@ -2184,11 +3043,11 @@ declare function compaction(options?: CompactionOptions): Plugin;
 
 declare function connect<Output = unknown, Tools extends Tool = Tool>(url: string | URL, options?: ConnectOptions): Agent<Output, Tools>;
 
-declare function createAgent<S extends Schema = Schema, T extends Tool = Tool>(options: CoreOptions<S, T>): Agent<Infer<S, unknown>, T>;
-
 declare function createAgent<S extends Schema = Schema, T extends Tool = Tool>(options: AgentOptions<S, T>): Agent<Infer<S, unknown>, T>;
 
 declare function createHandler(agent: Agent, options: HandlerOptions): Handler;
+
+declare function deadlineIn(timeLimit: number): Deadline;
 
 declare function demand(condition: unknown, message: string): asserts condition;
 
@@ -2199,6 +3058,8 @@ declare function direct(options?: DirectOptions): Strategy;
 declare function directoryFiles(root: FileSystemDirectoryHandle): FileBackend;
 
 declare function diskFiles(fs: FileSystem, root: string): FileBackend;
+
+declare function documents(options?: DocumentsOptions): Plugin;
 
 declare function durableObjectStore(storage: ObjectStorage): Store;
 
@@ -2215,6 +3076,12 @@ declare const get: <T>(kv: Kv, key: Key) => Promise<KvEntry<T>>;
 
 declare function guard(options: GuardOptions): Plugin;
 
+declare function hasDecisions({ messages }: {
+    messages: readonly HeldMessage[];
+}): boolean;
+
+declare function hash(text: string): string;
+
 declare function hostAgent<Env>(options: HostOptions<Env>): AgentHost<Env>;
 
 declare function indexedDbStore(name?: string): Store;
@@ -2229,37 +3096,70 @@ declare const list: <T>(kv: Kv, ...args: Parameters<Kv["list"]>) => Promise<(KvE
     value: T;
 })[]>;
 
+declare const loaded: <Module>(importing: Promise<Module>) => Promise<Module>;
+
 declare function mcpTools<Definition extends McpDefinition = McpDefinition>(client: McpClient<Definition>, options?: McpOptions): Promise<McpTool<Definition>[]>;
 
 declare function memoryStore(): Store;
 
 declare function messageOf(error: unknown): string;
 
+declare function modelProxy(options: ModelProxyOptions): (request: Request) => Promise<Response>;
+
 declare function openai(options: OpenAIOptions): Model;
 
 declare function openaiResponses(options: OpenAIOptions): Model;
 
+declare function parseExactJson(text: string): unknown;
+
 declare function planExecute(options?: PlanExecuteOptions): Strategy;
 
+declare function postgresStore(client: PostgresClient, options?: SqlOptions): Store;
+
+declare function publishTools(tools: readonly Tool[]): () => void;
+
 declare const reAct: () => Strategy;
+
+declare function readDocument(bytes: Uint8Array, options?: {
+    name?: string;
+    limits?: DocumentLimits;
+}): Promise<Section[]>;
+
+declare function readExport(source: ExportSource): Promise<ThreadExport>;
 
 declare const readOnly: (backend: FileBackend) => FileBackend;
 
 declare const readVersion: (stored: StoredFiles, version: number) => Promise<FileContent>;
 
+declare function recorder(): Plugin;
+
 declare const recovery: () => Plugin;
 
 declare function reflexion(options?: ReflexionOptions): Strategy;
+
+declare function replay<S extends Schema = Schema, T extends Tool = Tool>(source: ExportSource, options?: ReplayOptions<S, T>): Promise<ReplayResult<Infer<S, unknown>, T>>;
+
+declare function requestAt(source: ExportSource, seq: number): Promise<SentRequest>;
 
 declare function resumeInterrupted(agent: Agent, store: DenoKvStore, options?: ResumeOptions): () => void;
 
 declare function rewoo(options?: RewooOptions): Strategy;
 
+declare function runTool<Input, Value = unknown>(tool: Tool<Input> & Returning<Value>, input: NoInfer<Partial<Input>>, options?: RunToolOptions): Promise<ToolRun<Value>>;
+
 declare function scriptedModel(script: Script | readonly (ScriptedReply | Script)[], options?: ScriptedModelOptions): ScriptedModel;
+
+declare function serveTools<Tools extends Tool = Tool>(source: Thread<unknown, Tools>, tools: NoInfer<PageTools<Tools>>): () => void;
 
 declare function skills(dir: string, options?: SkillsOptions): MemorySource;
 
 declare function smallModel(options?: SmallModelOptions): Plugin;
+
+declare function sqliteStore(db: SqliteDatabase, options?: SqlOptions): Store;
+
+declare function standingEvents<Event extends DurableEvent>(events: readonly Event[]): Event[];
+
+declare function staysDone({ events }: ThreadState, seq: number): Fact[];
 
 declare const storeChecks: () => StoreCheck[];
 
@@ -2268,6 +3168,8 @@ declare function storeFiles(store: Store, name: string): FileBackend;
 declare function subagents(declared?: readonly Subagent[]): Plugin;
 
 declare function textOf(parts: readonly Part[]): string;
+
+declare function throttle(model: Model, options: ThrottleOptions): Model;
 
 declare function timeline<Tools extends Tool = Tool>(state: ThreadState<Tools>): readonly TimelineItem<Tools>[];
 
@@ -2283,4 +3185,8 @@ declare function traceAgent(agent: Pick<Agent, "on" | "thread">, options: TraceO
 
 declare function treeOfThoughts(options?: TreeOfThoughtsOptions): Strategy;
 
-declare function useThread<Output = unknown, Tools extends Tool = Tool>(source: Source<Output, Tools>): UseThread<Output, Tools>;
+declare function uiMessages<Message = UiMessage>(state: ThreadState): Message[];
+
+declare function useThread<Output = unknown, Tools extends Tool = Tool>(source: Source<Output, Tools>, options?: NoInfer<UseThreadOptions<Tools>>): UseThread<Output, Tools>;
+
+declare function webMcpTools(options?: WebMcpOptions): Promise<Tool<Record<string, unknown>>[]>;

@@ -268,7 +268,8 @@ describe.each(Object.keys(RUNTIMES))("on %s", (runtime) => {
 
   test.each(checks)("the store %s, and leaves nothing behind", async (_name, index) => {
     expect(await (await get(`/check/store/${index}`)).text()).toBe("passed");
-    expect((await (await get("/inspect/store")).json()).keys).toEqual([]);
+    // A listener that stops removes its entry in the background.
+    await soon(async () => expect((await (await get("/inspect/store")).json()).keys).toEqual([]));
   });
 
   if (runtime === "workerd")

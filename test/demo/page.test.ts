@@ -239,45 +239,54 @@ describe.skipIf(noChromium)("the page", () => {
     await check();
   });
 
-  test("streaming into a thread of 2,000 events touches only the new reply, and follows it", async () => {
-    let open = () => {};
-    const gate = new Promise<void>((resolve) => (open = resolve));
-    const { model } = await withModel(
-      longWinded(async function* () {
-        yield { content: "Start. " };
-        await gate;
-        for (let line = 1; line <= 40; line++) yield { content: `Line ${line}.\n\n` };
-        await new Promise(() => {});
-      }),
-    );
-    const { page, send, see, tab } = await visit("#thread=long&new", { model });
-    await send("Go");
-    // Over a thousand calls are stored and drawn first, which takes a slow machine longer than the usual wait.
-    await page.locator("[part=end]").waitFor({ timeout: 150_000 });
-    await tab("Journal");
-    expect(Number(await page.locator(".journal small").last().innerText())).toBeGreaterThan(2000);
-    await send("More");
-    await see("Start.");
+  // It takes as long as ten others, so `npm run soak:demo` runs it.
+  const soak = test.runIf(process.env.SOAK);
 
-    const touched = await page.evaluateHandle(() => {
-      const rows = new Set<Element | null | undefined>();
-      new MutationObserver((records) => {
-        for (const { target } of records)
-          if (target.isConnected)
-            rows.add((target instanceof Element ? target : target.parentElement)?.closest(".reply, .group"));
-      }).observe(document.querySelector("sele-chat").shadowRoot.querySelector("[role=log]"), {
-        subtree: true,
-        childList: true,
-        attributes: true,
-        characterData: true,
+  soak(
+    "streaming into a thread of 2,000 events touches only the new reply, and follows it",
+    async () => {
+      let open = () => {};
+      const gate = new Promise<void>((resolve) => (open = resolve));
+      const { model } = await withModel(
+        longWinded(async function* () {
+          yield { content: "Start. " };
+          await gate;
+          for (let line = 1; line <= 40; line++) yield { content: `Line ${line}.\n\n` };
+          await new Promise(() => {});
+        }),
+      );
+      const { page, send, see, tab } = await visit("#thread=long&new", { model });
+      await send("Go");
+      // Over a thousand calls are stored and drawn first, which takes a slow machine longer than the usual wait.
+      await page.locator("[part=end]").waitFor({ timeout: 150_000 });
+      await tab("Journal");
+      expect(Number(await page.locator(".journal small").last().innerText())).toBeGreaterThan(2000);
+      await send("More");
+      await see("Start.");
+
+      const touched = await page.evaluateHandle(() => {
+        const rows = new Set<Element | null | undefined>();
+        new MutationObserver((records) => {
+          for (const { target } of records)
+            if (target.isConnected)
+              rows.add(
+                (target instanceof Element ? target : target.parentElement)?.closest(".reply, .group"),
+              );
+        }).observe(document.querySelector("sele-chat").shadowRoot.querySelector("[role=log]"), {
+          subtree: true,
+          childList: true,
+          attributes: true,
+          characterData: true,
+        });
+        return rows;
       });
-      return rows;
-    });
-    open();
-    await see("Line 40.");
-    expect(await touched.evaluate((rows) => [...rows].map((row) => row?.className))).toEqual(["reply"]);
-    const gap = () =>
-      page.locator(".scroller").evaluate((each) => each.scrollHeight - each.scrollTop - each.clientHeight);
-    await expect.poll(gap, { timeout: 10_000 }).toBeLessThan(2);
-  }, 240_000);
+      open();
+      await see("Line 40.");
+      expect(await touched.evaluate((rows) => [...rows].map((row) => row?.className))).toEqual(["reply"]);
+      const gap = () =>
+        page.locator(".scroller").evaluate((each) => each.scrollHeight - each.scrollTop - each.clientHeight);
+      await expect.poll(gap, { timeout: 10_000 }).toBeLessThan(2);
+    },
+    240_000,
+  );
 });

@@ -568,6 +568,7 @@ interface Bookkeeping {
     hash?: string;
     mended?: unknown;
     harmless?: boolean;
+    hidden?: boolean;
     repeatable?: boolean;
     claimed?: boolean;
     handout?: Omit<Claim, "lease" | "idempotencyKey"> & {
@@ -596,6 +597,7 @@ interface BranchOptions {
     tools?: readonly string[];
     model?: Model;
     agent?: string;
+    label?: string;
 }
 
 interface BuiltinInputs {
@@ -1235,13 +1237,14 @@ interface ExportOptions {
     allowInspection?: boolean | ((caller: Caller) => boolean | Promise<boolean>);
 }
 
-type ExportSource = ThreadExport | string | Blob;
+type ExportSource = ThreadExport | string | Blob | Uint8Array;
 
 interface Fact {
     type: "call" | "job" | "signal";
     id: string;
     name: string;
     input?: unknown;
+    hidden?: boolean;
     outcome?: Outcome;
     text: string;
 }
@@ -1394,6 +1397,11 @@ interface InboxMessage {
 type Infer<S, Plain = Record<string, unknown>> = S extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<S> : Plain;
 
 type Input = string | readonly (TextPart | FilePart)[];
+
+type Input = {
+    code: string;
+    read_only?: boolean;
+};
 
 type InputsOf<T extends Tool> = {
     [Each in T as string extends Each["name"] ? never : Each["name"]]: Each extends Tool<infer Input> ? Input : never;
@@ -1675,6 +1683,7 @@ declare class Matcher {
     finish(): void;
     see(got: Recorded): void;
     enter(start?: Recorded): void;
+    restartAt({ seq }: Recorded): void;
     workOf(lane: Lane): Work;
 }
 
@@ -1772,6 +1781,7 @@ interface ModelCall extends CallContext {
     readonly preamble: string;
     readonly tools: readonly ToolSpec[];
     readonly scopeTools: readonly ToolSpec[];
+    readonly label?: string;
     readonly output?: JsonSchema;
     readonly size: ContextSize;
     readonly stored: StoredFiles;
@@ -1798,6 +1808,7 @@ interface ModelHistory {
     readonly messages: readonly Message[];
     readonly task?: Message;
     readonly appNote?: string;
+    readonly pastNote?: string;
     readonly todos: readonly Todo[];
     readonly preface?: string;
     readonly reported?: {
@@ -2383,12 +2394,8 @@ interface SkillsOptions {
 
 interface SmallModelOptions {
     fewerTools?: boolean;
-    examples?: boolean;
     readFirst?: boolean;
     findFirst?: boolean;
-    oneTool?: boolean;
-    afterError?: boolean;
-    checks?: boolean;
     constrained?: boolean;
     plans?: boolean;
 }
@@ -3035,9 +3042,7 @@ declare function checkStrategy(option: string, strategy: {
 
 declare function clock(options?: ClockOptions): Plugin;
 
-declare function codeTool(options?: CodeOptions): Tool<{
-    code: string;
-}, "run_code">;
+declare function codeTool(options?: CodeOptions): Tool<Input, "run_code">;
 
 declare function compaction(options?: CompactionOptions): Plugin;
 

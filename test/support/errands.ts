@@ -9,6 +9,9 @@ function script(request) {
   const [part] = request.messages.at(-1).content;
   if (part.type === "tool-result") return `Done: ${textOf(part.content)}`;
   const [, name, tag] = /^(pay|ask|edit|steps|nap|timer|watch|review) (\S+)$/.exec(part.text) ?? [];
+  // A rewind to guidance that came in mid-call drops that call, and the model heeds the note that it stays done.
+  const staysDone = new RegExp(`"tag":"${tag}[a-c]?"`);
+  if (request.messages.some(({ content }) => staysDone.test(textOf(content)))) return "Noted.";
   if (name === "edit") return calls(call("append", { tag }));
   if (name === "review") return calls(call("task", { subagent_type: "clerk", description: `ask ${tag}` }));
   return name ? calls(call(name, { tag })) : "Noted.";

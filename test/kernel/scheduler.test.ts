@@ -227,3 +227,25 @@ test("a tool that works on after its thread was erased cannot bring it back", as
   await expect(handles[0].signal("address", "Ada's")).rejects.toThrow();
   expect(await dump(store)).toBe("");
 });
+
+test("a job that loses a race to write, and then cannot read what it missed, goes on later", async () => {
+  const inner = memoryStore();
+  let [races, failsNext] = [1, false];
+  const store = {
+    ...inner,
+    async get(key) {
+      if (!failsNext) return inner.get(key);
+      failsNext = false;
+      throw new Error("The database is restarting.");
+    },
+    async write(batch) {
+      if (!/tool_call.*"pay\\"/.test(JSON.stringify(batch)) || !races--) return inner.write(batch);
+      failsNext = true;
+      return false;
+    },
+  };
+  const { thread, paid } = world({ store, onError() {} });
+  await thread.run('order_later {"n":1}');
+  await thread.signal("paid").then(() => pass(10_000));
+  expect([races < 0, paid.length, thread.state.jobs]).toEqual([true, 1, []]);
+});

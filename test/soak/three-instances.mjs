@@ -118,7 +118,7 @@ async function check(ids) {
       const starts = of("tool_start").filter(
         ({ name, input }) => /pay|refund/.test(name) && input.tag === tag,
       );
-      assert.equal(starts.length, 1, `${tag} should start once`);
+      assert.equal(starts.length, 1, `${tag} should start once, in ${JSON.stringify(events)}`);
       // A call that was in flight when its process died may or may not have had its effect, and says so.
       if (of("tool_result").find((result) => result.id === starts[0].id).outcome === "unknown") unknown++;
       else assert(paid.has(tag), `${tag} was lost`);

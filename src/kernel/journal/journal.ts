@@ -127,14 +127,22 @@ export class Journal extends Reader {
     await undefined;
     if (this.#group === group) this.#group = undefined;
     try {
-      while (!(await this.#write(group))) {
-        const { seq, history } = this;
-        await this.read();
-        if (seq === this.seq && history === this.history) throw threadBusy();
-      }
+      while (!(await this.#write(group))) await this.#catchUp(group);
     } catch (error) {
       if (group.length === 1) return group[0]?.reject(error);
       for (const commit of group) await this.#store([commit]);
+    }
+  }
+
+  /** Reads what another process appended first. If that fails, it is the store's failure, and not the step's. */
+  async #catchUp(group: Commit[]): Promise<void> {
+    const { seq, history } = this;
+    try {
+      await this.read();
+      if (seq === this.seq && history === this.history) throw threadBusy();
+    } catch (error) {
+      if (group.length === 1) group[0]?.author?.onFailure(error);
+      throw error;
     }
   }
 

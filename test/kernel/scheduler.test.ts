@@ -42,6 +42,30 @@ describe("a context", () => {
     expect(contexts(paid)).toEqual([expected]);
   });
 
+  test.each([
+    ["no roles", [], "ada"],
+    ["the same roles", ["staff"], "ada"],
+    ["the same roles, after a restart", ["staff"], undefined],
+  ])(
+    "is not lent by an approver with no actor and %s, even at a second click",
+    async (_, roles, expected) => {
+      const { main, agent, paid } = world({ interruptOn: { order: true } });
+      const { pending } = await main.thread("t", { roles, context: "ada" }).run('order {"n":1}');
+      const sam = (expected ? main : agent()).thread("t", { roles, context: "sam" });
+      await sam.resume(pending.map(approve));
+      await sam.resume(pending.map(approve));
+      await sam.signal("paid").then(() => pass());
+      expect(contexts(paid)).toEqual([expected]);
+    },
+  );
+
+  test("is given again after a restart by an owner who has neither actor nor roles", async () => {
+    const { main, agent, paid } = world({ interruptOn: { pay: true } });
+    const { pending } = await main.thread("t", { roles: [], context: "old" }).run('pay {"n":1}');
+    await agent().thread("t", { roles: [], context: "new" }).resume(pending.map(approve));
+    expect(contexts(paid)).toEqual(["new"]);
+  });
+
   test("is given again by its giver, after a restart or to renew it", async () => {
     const { main, agent, paid } = world({ interruptOn: { pay: true } });
     for (const next of [main, agent()]) {

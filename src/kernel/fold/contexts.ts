@@ -26,7 +26,8 @@ export class Contexts {
 
   meet(user: ThreadOptions): void {
     this.ofThread = user.threadContext ?? this.ofThread;
-    if (user.context === undefined) return;
+    // Many people have the same role, so a handle with roles and no actor stands in for nobody.
+    if (user.context === undefined || (user.roles?.length && user.actor === undefined)) return;
     this.#people.set(personOf(user), user.context);
     // Work that was stored without a giver is taken for that of someone with no role.
     if (!user.roles?.length) this.#people.set(undefined, user.context);
@@ -45,11 +46,16 @@ export class Contexts {
   }
 
   /**
-   * Lets the giver of a run or a job replace their context, as when a token has expired. A handle with no actor that
-   * meets an approval with a role may be anyone's.
+   * Lets the giver of a run or a job replace their context, as when a token has expired. Once the work has asked for
+   * an approval, a handle with no actor may be the approver's, unless it is the app's own and no role was asked for.
    */
-  renew({ start: { giver }, asking }: RunRecord, user: ThreadOptions): void {
-    const mayBeOther = !user.actor && [...asking.values()].some(({ role }) => role);
+  renew({ start: { giver }, calls }: RunRecord, user: ThreadOptions): void {
+    const mayBeOther =
+      !user.actor &&
+      [...calls.values()].some(
+        ({ pending, approval }) =>
+          pending?.role || (user.roles && (approval || pending?.needs === "approval")),
+      );
     if (user.context !== undefined && personIn(giver) === personOf(user) && !mayBeOther)
       this.#given.set(giver, user.context);
   }

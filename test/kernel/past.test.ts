@@ -233,6 +233,22 @@ describe("a call that is made again", () => {
     expect([paid.length > 2, keys()]).toEqual([true, 1]);
   });
 
+  test("has it after a rewind to a steer that came in mid-call, which drops the call whole", async () => {
+    const keys = [];
+    const wire = simple("wire", async (_, { idempotencyKey, thread }) => {
+      if (keys.push(idempotencyKey) === 1) await thread.steer("Typo.");
+      return "wired";
+    });
+    const { thread, told } = world({ tools: [wire] });
+    await thread.run("wire {}");
+    const seq = seqOf(thread, "Typo.");
+    expect(staysDone(thread.state, seq)).toMatchObject([{ name: "wire", text: "wired" }]);
+    await thread.rewind(seq);
+    expect(thread.state.messages).toHaveLength(1);
+    await thread.resume();
+    expect([told(), keys]).toEqual([expect.stringContaining('wire({}), gave "wired"'), [keys[0], keys[0]]]);
+  });
+
   test("is asked of the model, and not repeated by a resume alone", async () => {
     const { thread, model, told } = world();
     await thread.run('pay {"n":1}');

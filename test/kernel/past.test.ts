@@ -322,6 +322,49 @@ describe("what was spent stays spent", () => {
     }
   });
 
+  const thinkAndPay = async (scope) =>
+    scope
+      .ask("Well?")
+      .then(() => scope.ask("Sure?"))
+      .then(() => scope.call("pay", { n: 1 }))
+      .then(({ text }) => text);
+  const after = (ask) => ({ name: "own", run: (scope) => ask(scope).then(() => thinkAndPay(scope)) });
+  const buy = (steps) => [simple("buy", undefined, { steps: (_, scope) => steps(scope) })];
+
+  test.each([
+    ["a call's approval", { tools: buy(thinkAndPay), interruptOn: { buy: true } }],
+    ["a call's signal", { tools: buy(after((scope) => scope.waitFor("paid")).run) }],
+    ["a strategy's approval", { strategy: after((scope) => scope.checkpoint("go", {})) }],
+    ["a strategy's signal", { strategy: after((scope) => scope.waitFor("paid")) }],
+  ])("%s, in a fork of a run that a limit stopped", async (_, options) => {
+    const { thread, paid } = world({ ...options, limits: { maxSteps: 1 } });
+    await thread.signal("paid");
+    const { reason } = await thread.resume((await thread.run("buy {}")).pending.map(approve));
+    const results = [];
+    for (const each of [await thread.fork(), thread]) {
+      const { text } = await each.resume([], { limits: { maxSteps: 9 } });
+      results.push(text.endsWith("paid 1"));
+    }
+    expect([reason, results, paid.length]).toEqual(["max_steps", [false, true], 1]);
+  });
+
+  test("a strategy's approval, in a fork of a stopped run that is then rewound", async () => {
+    async function run(scope) {
+      await scope.checkpoint("go", {});
+      await scope.think();
+      await scope.sleep(DAY);
+      return (await scope.call("pay", { n: 1 })).text;
+    }
+    const { thread, paid } = world({ strategy: { name: "own", run } });
+    await thread.resume((await thread.run("Go.")).pending.map(approve));
+    await thread.abort();
+    for (const each of [await thread.fork(), thread]) {
+      await each.rewind(each.state.messages[1].seq);
+      await each.resume().then(() => pass(DAY));
+    }
+    expect(paid).toHaveLength(1);
+  });
+
   test("the approval of a paused call, which a move takes along and a fork does not", async () => {
     const { thread, paid, agent } = world({ interruptOn: { order: true } });
     await thread.resume((await thread.run('order {"n":1}')).pending.map(approve));

@@ -52,6 +52,10 @@ export const isEffect = (event: Recorded): event is Recorded<"tool_start"> =>
 export const isSpending = (event: Recorded): boolean =>
   event.type === "decision" ? approves(event.decision) : event.type === "wait_end" && "signalId" in event;
 
+/** Whether an event ends a run that a higher limit would let go on. */
+export const isLimitStop = (event?: Recorded): boolean =>
+  event?.type === "run_end" && String(event.reason).startsWith("max_");
+
 /** Whether the next event belongs to the same commit. In format 1, a call's files and todos just precede its result. */
 export const isJoined = (event: Recorded, next?: Recorded): boolean =>
   event.joined ??
@@ -68,6 +72,10 @@ interface Span {
   last: number;
   hasEffect?: boolean;
   approved?: boolean;
+  /** It, or one of its steps, has used an approval or a signal. */
+  hasSpent?: boolean;
+  /** Its run ended before it did. */
+  unfinished?: boolean;
 }
 
 /**
@@ -83,6 +91,10 @@ export function firstDropped(events: readonly Recorded[], wanted: number, isFork
   const run = kept.slice(kept.findLastIndex(({ type }) => type === "run_start"));
   const later = events.filter(({ seq, job }) => seq >= wanted && !job);
   const spans = spansOf(run, later);
+  // With a higher limit, both a fork and its original could finish such a call.
+  if (isFork && isLimitStop(run.findLast(({ type }) => type === "run_end")))
+    for (const span of spans) if (span.unfinished && span.hasSpent) span.last = Infinity;
+  const isShared = isFork || later.some((event) => event.type === "copy" && event.by === "fork");
 
   for (let from = wanted; ; ) {
     let next = from;
@@ -93,7 +105,7 @@ export function firstDropped(events: readonly Recorded[], wanted: number, isFork
     for (const { asked, began, hasEffect, approved } of split)
       next = Math.min(next, hasEffect && !approved ? asked : began);
     // Any number of forks could use what the strategy was allowed, whatever the original did with it.
-    if (isFork || split.some(({ hasEffect }) => hasEffect))
+    if (isShared || split.some(({ hasEffect }) => hasEffect))
       next = Math.min(next, firstOwnSpending(run, from));
     if (next === from) return from;
     from = next;
@@ -122,6 +134,8 @@ function spansOf(run: readonly Recorded[], later: readonly Recorded[]): Span[] {
     if (type === "decision" || type === "tool_start" || type === "job_start")
       span.began = Math.min(span.began, seq);
     span.hasEffect ||= isEffect(event) || type === "job_start";
+    span.hasSpent ||= isSpending(event);
+    if (!outermost) span.unfinished = event.unfinished;
     span.approved ||= !outermost && type === "decision" && isSpending(event);
   }
   return [...spans.values()];
@@ -137,7 +151,7 @@ function firstOwnSpending(run: readonly Recorded[], before: number): number {
   const open = new Map<string, Recorded<"pending">>();
   for (const event of run) {
     if (event.seq >= before) break;
-    if (event.type === "run_end") return Infinity;
+    if (event.type === "run_end" && !isLimitStop(event)) return Infinity;
     if (event.type === "pending") open.set(event.id, event);
     if (isSpending(event) && !callsAround(event.scope).length) {
       if (event.type !== "decision") signal = Math.min(signal, event.seq);

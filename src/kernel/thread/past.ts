@@ -162,14 +162,18 @@ function store(
   later?: Recorded[],
 ): Promise<void> {
   function ending(history: History): Entry[] {
-    const { openRun, jobs, timed } = history;
+    const { openRun, jobs, timed, kept } = history;
     const closed = [
       ...(openRun ? closeInCopy(openRun, later) : []),
       ...[...jobs.values()].flatMap((job) => endInCopy(job, later)),
     ];
-    // A page would run a fork's call as soon as it showed the fork.
-    const awaitsPage = later && [...(openRun?.asking.values() ?? [])].some(({ handout }) => handout);
-    const isAtRest = !timed && !closed.length && !awaitsPage && (!openRun || openRun.status === "paused");
+    // Unmarked, a fork would let a page run its open call, and a rewind use a checkpoint's approval again.
+    const needsMark =
+      later &&
+      kept.some(
+        (event) => event.type === "pending" && (event.schema || openRun?.asking.get(event.id)?.handout),
+      );
+    const isAtRest = !timed && !closed.length && !needsMark && (!openRun || openRun.status === "paused");
     return isAtRest && !mark.note && !mark.keys ? [] : [...closed, mark];
   }
   return lock.holding(() =>

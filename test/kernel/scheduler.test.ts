@@ -160,6 +160,63 @@ describe("a run that failed", () => {
   });
 });
 
+describe("a run that a rewind opened again", () => {
+  const interruptOn = { pay: { expiresIn: DAY } };
+  async function rewound(after = 0) {
+    const shop = world({ interruptOn });
+    const { thread } = shop;
+    await thread.resume((await thread.run('pay {"n":1}')).pending.map(approve));
+    await pass(after);
+    await thread.send("Later.", { at: Date.now() + 2 * DAY });
+    await thread.rewind(thread.state.messages[2].seq);
+    return shop;
+  }
+
+  test.each([0, 3 * DAY])("has its approval expire, and then takes its messages (%#)", async (after) => {
+    const { thread, paid, told } = await rewound(after);
+    await pass(DAY - 1);
+    expect(thread.state.pending).toHaveLength(after ? 0 : 1);
+    await pass(1);
+    expect([thread.state.pending, told()]).toEqual([[], expect.stringContaining("paid 1")]);
+    expect(thread.state.events.findLast(({ type }) => type === "tool_result").outcome).toBe("expired");
+    await pass(DAY);
+    expect([thread.state.inbox, told().endsWith("Later."), paid.length]).toEqual([[], true, 1]);
+  });
+
+  test("has its sleep end", async () => {
+    const run = (scope) => scope.sleep(DAY).then(() => "Awake.");
+    const { thread } = world({ strategy: { name: "own", run } });
+    await thread.run("Sleep.");
+    await thread.steer("Typo.");
+    await thread.rewind(thread.state.messages[1].seq);
+    await pass(DAY);
+    expect(thread.state.result.text).toBe("Awake.");
+  });
+
+  test("in mid-turn has its approval expire too, but goes on only when asked", async () => {
+    const tools = [simple("peek", () => "seen", { readOnly: true, sequential: true })];
+    const { thread, model } = world({ interruptOn, tools });
+    await thread.run('pay {"n":1};peek {};peek {}');
+    await thread.rewind(thread.state.messages.at(-1).seq);
+    expect([thread.state.status, thread.state.pending.length]).toEqual(["interrupted", 1]);
+    await pass(DAY);
+    expect([thread.state.status, thread.state.pending, model.requests.length]).toEqual([
+      "interrupted",
+      [],
+      1,
+    ]);
+    expect((await thread.resume()).text).toMatch(/Nobody answered in time/);
+  });
+
+  test("stays asleep in a copy", async () => {
+    const { thread } = world({ interruptOn });
+    await thread.resume((await thread.run('pay {"n":1}')).pending.map(approve));
+    const fork = await thread.fork();
+    await fork.rewind(fork.state.messages[2].seq).then(() => pass(2 * DAY));
+    expect(fork.state.pending).toHaveLength(1);
+  });
+});
+
 describe("work that is resumed again and again", () => {
   test("fails with the error that kept it from being stored", async () => {
     const store = memoryStore();

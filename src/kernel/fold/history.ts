@@ -239,7 +239,7 @@ export class History {
     if (by !== "import") this.signals.clear();
     if (by) this.asleepBefore = seq;
     else for (const open of [this.jobs, this.inbox]) open.clear();
-    for (const open of this.open) open.dormant = true;
+    for (const open of this.open) open.dormant = "copied";
     for (const job of this.jobs.values()) {
       job.ready ||= job.status === "running";
       job.status = "paused";
@@ -258,7 +258,8 @@ export class History {
     for (const event of takeBack(this.kept, rewind))
       if (isEffect(event) && rewind.files) this.spareKeys.set(...spareKey(event));
     const lastStart = this.kept.findLastIndex(({ type }) => type === "run_start");
-    this.#refold(Math.max(0, lastStart), true);
+    const isAsleep = (this.kept[lastStart]?.seq ?? 0) < this.asleepBefore;
+    this.#refold(Math.max(0, lastStart), isAsleep ? "copied" : "rewound");
     this.#unsettled = true;
   }
 
@@ -268,7 +269,7 @@ export class History {
     this.#unsettled = false;
   }
 
-  #refold(start: number, dormant: boolean): void {
+  #refold(start: number, dormant: RunRecord["dormant"]): void {
     const past = new History();
     for (const event of this.kept.slice(start)) {
       if (event.type === "rewind") past.#untold = event.note ?? past.#untold;

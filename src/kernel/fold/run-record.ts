@@ -83,8 +83,8 @@ export class RunRecord<
   cancelled = false;
   /** It was started or resumed by the thread itself. */
   unattended: boolean | undefined;
-  /** It was copied or rewound, and so does nothing until someone asks. */
-  dormant = false;
+  /** It was copied or rewound, and has not gone on since. `isHeld` says whether it may do so by itself. */
+  dormant: false | "copied" | "rewound" = false;
   /** How many times in a row it has been resumed without storing anything. */
   stalls = 0;
   lastFault?: Failure;
@@ -99,6 +99,11 @@ export class RunRecord<
     this.root = root;
     this.unattended = start.unattended;
     this.conversations.set(root, conversation);
+  }
+
+  /** A copy waits until someone asks, and so does a run that a rewind left in mid-turn. */
+  get isHeld(): boolean {
+    return this.dormant === "rewound" ? this.status === "running" : Boolean(this.dormant);
   }
 
   apply(event: Recorded): Derived {

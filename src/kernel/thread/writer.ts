@@ -198,7 +198,9 @@ export class Writer implements Driver {
     const status = statusAfter(events);
     const listed = status && relist(setup.store, address, journal.history, status);
     const opensRun = events.some(({ type }) => type === "run_start" || type === "run_resume");
-    const isDue = events.some(isTimed) || (opensRun && setup.store.recovers?.(address));
+    // A rewind may open a wait or a question again.
+    const reopens = journal.history.timed && events.some(({ type }) => type === "rewind");
+    const isDue = reopens || events.some(isTimed) || (opensRun && setup.store.recovers?.(address));
     return isDue ? Promise.resolve(listed).then(() => markDue(setup.store, address)) : listed;
   }
 

@@ -44,11 +44,22 @@ export function waitEnds(
   return ends;
 }
 
+/** The same for all the work that nobody drives. A run that a rewind holds takes no signal, but its questions expire. */
+export const overdue = (history: History, now: number): Entry[] =>
+  waitEnds(
+    history,
+    now,
+    ...history.open.flatMap((record) => {
+      if (!record.isHeld) return record.status === "running" ? [] : record;
+      return record.dormant === "rewound" ? { asking: record.asking, waiting: new Map() } : [];
+    }),
+  );
+
 /** Whether a message may start a run. A run that will not go on by itself, and waits for nothing, gives way. */
 export function isFree({ openRun: run }: History): boolean {
   if (!run) return true;
-  if (run.status === "failed") return run.dormant || !(run.asking.size || run.waiting.size || run.ready);
-  return run.status === "running" && run.dormant;
+  if (run.status === "failed") return run.isHeld || !(run.asking.size || run.waiting.size || run.ready);
+  return run.status === "running" && run.isHeld;
 }
 
 /** The messages that may start a run once their time has come. */
@@ -63,14 +74,15 @@ export function dueTimes(history: History, everyRun?: boolean): [time: number, j
   const times: [number, string?][] = [];
   for (const record of history.open) {
     const { start, status, dormant, ready, unattended, retryAt, waiting, woken, asking } = record;
-    if (dormant) continue;
     const job = start.type === "job_start" ? start.id : undefined;
+    if (dormant !== "copied")
+      for (const { expiresAt = Infinity } of asking.values()) times.push([expiresAt, job]);
+    if (record.isHeld) continue;
     if (retryAt) times.push([retryAt, job]);
     if (ready || (status === "running" && (everyRun || job || unattended || woken.size)))
       times.push([0, job]);
     for (const wait of waiting.values())
       times.push([signalFor(history.signals.values(), wait) ? 0 : (wait.until ?? Infinity), job]);
-    for (const { expiresAt = Infinity } of asking.values()) times.push([expiresAt, job]);
   }
   if (isFree(history) || history.run?.status === "running")
     for (const { at = 0 } of wakingMessages(history)) times.push([at]);

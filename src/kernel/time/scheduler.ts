@@ -9,7 +9,7 @@ import type { RunRecord } from "../fold/run-record.ts";
 import type { Setup } from "../run/setup.ts";
 import { Stretch } from "../run/stretch.ts";
 import type { Driver } from "./driver.ts";
-import { dueTimes, isFree, listDue, updateDue, waitEnds, wakingMessages } from "./due.ts";
+import { dueTimes, isFree, listDue, overdue, updateDue, waitEnds, wakingMessages } from "./due.ts";
 import { begin, startRun, updateListing } from "./launch.ts";
 
 /** A dead process says nothing, so its work is checked on this often. */
@@ -116,14 +116,7 @@ async function look(thread: Driver, how: Look = {}): Promise<number> {
   const timesOfOurs = () => dueTimes(journal.history, everyRun).filter(([, job]) => isOurs(job));
 
   await thread.read(async () => {
-    const { history } = journal;
-    await journal.append(() =>
-      waitEnds(
-        history,
-        setup.now(),
-        ...history.open.filter(({ status, dormant }) => status !== "running" && !dormant),
-      ),
-    );
+    await journal.append(() => overdue(journal.history, setup.now()));
     const due = new Set(timesOfOurs().flatMap(([time, job]) => (time <= setup.now() ? [job] : [])));
     for (const job of due) {
       if (mustQueue(thread, job) || isOver(how.deadline ?? thread.deadline)) continue;

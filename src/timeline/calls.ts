@@ -90,10 +90,10 @@ export class Calls {
         call?.node.set({ job: true, input: event.input });
         break;
       case "job_end":
-        this.#endJob(event.job as string, event.outcome === "failed" ? "failed" : "stopped");
+        this.#endJob(event.job as string, event.outcome);
         break;
       case "copy":
-        if (!event.by) for (const job of this.jobs.keys()) this.#endJob(job, "stopped");
+        if (!event.by) for (const job of this.jobs.keys()) this.#endJob(job, "unknown");
         break;
     }
   }
@@ -120,11 +120,12 @@ export class Calls {
     if (unfinished && !call.job) this.#unfinished.push(call);
   }
 
-  /** `status` is for a job whose call got no result of its own. */
-  #endJob(job: string, status: "failed" | "stopped"): void {
+  /** `outcome` is for a job whose call got no result of its own. */
+  #endJob(job: string, outcome: Recorded<"job_end">["outcome"]): void {
+    const status = outcome === "failed" || outcome === "unknown" ? "failed" : "stopped";
     const own = this.jobs.get(job);
     if (own && (this.open.delete(own.id) || own.node.fields.status === "stopped"))
-      own.node.set({ ...NOT_LIVE, status });
+      own.node.set({ ...NOT_LIVE, status, ...(outcome === "unknown" && { ...NO_RESULT, outcome }) });
     for (const call of this.open.values()) {
       if (call.job !== job) continue;
       call.node.set({ ...NOT_LIVE, status: "stopped" });

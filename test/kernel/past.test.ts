@@ -1,9 +1,9 @@
 import { askUser, memoryStore, planExecute, reAct, reflexion, rewoo, storeFiles, textOf } from "sele";
 import { guard } from "sele/plugins";
 import { scriptedModel } from "sele/testing";
-import { staysDone } from "sele/timeline";
+import { staysDone, timeline } from "sele/timeline";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { approve, simple } from "../support/kit.ts";
+import { approve, never, simple } from "../support/kit.ts";
 import { DAY, pass, seqOf, world } from "../support/world.ts";
 
 beforeEach(() => vi.useFakeTimers());
@@ -394,6 +394,35 @@ describe("a copy", () => {
     const other = await copy(thread, agent);
     expect([(await other.resume()).status, lastOutcome(other), paid.length]).toEqual(["done", "unknown", 1]);
   });
+
+  const shownJob = ({ state }) => {
+    const { status, outcome } = timeline(state).find(({ job }) => job);
+    return [state.events.find(({ type }) => type === "job_end").outcome, status, outcome];
+  };
+
+  test.each(copies)(
+    "by %s knows a job that was under way as unknown, and not as cancelled",
+    async (_, copy) => {
+      const { thread, agent, told } = world({ tools: [simple("wire", never, { background: true })] });
+      await thread.run("wire {}").then(() => pass());
+      const other = await copy(thread, agent);
+      expect(shownJob(other)).toEqual(["unknown", "failed", "unknown"]);
+      await other.resume().then(() => pass());
+      expect(told()).toContain("(wire) has ended with an unknown outcome");
+    },
+  );
+
+  test.each(["pay_later", "wire"])(
+    "knows %s as unknown if only the original went on with it",
+    async (name) => {
+      const tools = [simple("wire", never, { background: true })];
+      const { thread } = world({ tools, interruptOn: { [name]: true } });
+      await thread.run(`${name} {"n":1}`).then(() => pass());
+      const at = thread.state.events.length;
+      await thread.resume(thread.state.pending.map(approve)).then(() => pass());
+      expect(shownJob(await thread.fork({ at }))).toEqual(["unknown", "failed", "unknown"]);
+    },
+  );
 
   test.each(copies)("by %s runs a message once, when it is sent again", async (_, copy) => {
     const { thread, agent } = world();

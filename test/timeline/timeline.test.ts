@@ -215,7 +215,7 @@ test("a tool's steps are inside its call, which says what it waits for", async (
   expect(seen.call("pay")).toMatchObject({ result: 80, waits: undefined });
 });
 
-test("a job outlives a rewind to after its start, and is stopped by cancel and in a fork", async () => {
+test("a job outlives a rewind to after its start, is stopped by cancel, and is unknown in a fork", async () => {
   const model = scriptedModel([calls(call("watch")), "Watching.", "Hello."]);
   const tools = [simple("watch", never, { background: true })];
   const thread = local({ model, tools, interruptOn: { watch: true } });
@@ -226,7 +226,10 @@ test("a job outlives a rewind to after its start, and is stopped by cancel and i
   await thread.resume([approve(seen.call("watch").pending)]);
   await thread.rewind(seen.now()[4].seq);
   await seen.shows("user: Go.", "call watch background", "assistant: Watching.", "end");
-  expect(timeline(await (await thread.fork()).load())[1].status).toBe("stopped");
+  expect(timeline(await (await thread.fork()).load())[1]).toMatchObject({
+    status: "failed",
+    outcome: "unknown",
+  });
   await thread.cancel(seen.call("watch").id);
   await seen.shows("user: Go.", "call watch stopped", "assistant: Watching.", "end");
 });

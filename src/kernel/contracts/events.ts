@@ -176,7 +176,7 @@ export type EventBody =
       /** It could not go on, and is tried again later. */
       error?: Failure;
     }
-  | { type: "job_end"; outcome: "done" | "failed" | "cancelled" }
+  | { type: "job_end"; outcome: "done" | "failed" | "cancelled" | "unknown" }
   | { type: "update"; title?: string; meta?: unknown }
   | {
       type: "rewind";

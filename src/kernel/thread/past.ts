@@ -17,7 +17,7 @@ import { throwStoreError } from "../journal/format.ts";
 import { isHarmless } from "../run/gate.ts";
 import { closeCall, errorResult, INTERRUPTED } from "../run/tool-output.ts";
 import { screen } from "../time/driver.ts";
-import { cancelJob, endCancelled, endJob } from "../time/job.ts";
+import { cancelJob, closeJob, endJob } from "../time/job.ts";
 import { updateListing } from "../time/launch.ts";
 import type { Writer } from "./writer.ts";
 
@@ -211,12 +211,12 @@ function endInCopy(job: RunRecord<Recorded<"job_start">>, later?: Recorded[]): E
   const since = (later ?? []).filter((event) => event.job === job.start.id);
   // The note tells the fork of such an outcome.
   const hasOutcome = since.some((event) => event.type === "job_end" && event.outcome !== "cancelled");
-  if (job.cancelled || hasOutcome) return endCancelled(job);
+  if (job.cancelled || hasOutcome) return closeJob(job, job.cancelled ? "cancelled" : "unknown");
   const hasSteps = new Set(since.map((event) => event.type === "scope_start" && event.callId));
   const hasActed = since.some((event) => isSpending(event) || (isEffect(event) && !hasSteps.has(event.id)));
   const isBehind = callsLeftBehind(job, Boolean(later)).length > 0;
   // One that is only on its way to its first wait, as a new reminder is, has nothing to repeat.
   const isIdle = !job.events.some((event) => isEffect(event) || isSpending(event));
   if (!hasActed && (!isBehind || isIdle)) return [];
-  return endJob(job, "cancelled", [textPart(`${later ? IN_ORIGINAL : ""} ${INTERRUPTED}`.trim())]);
+  return endJob(job, "unknown", [textPart(`${later ? IN_ORIGINAL : ""} ${INTERRUPTED}`.trim())]);
 }

@@ -44,7 +44,7 @@ export function laneOf(event: Recorded): Lane | undefined {
 /** Whether an event ends a run or a job because someone else said so. */
 export const isStopped = (event: Recorded): boolean =>
   (event.type === "run_end" && (event.reason === "aborted" || event.reason === "superseded")) ||
-  (event.type === "job_end" && event.outcome === "cancelled");
+  (event.type === "job_end" && (event.outcome === "cancelled" || event.outcome === "unknown"));
 
 export const isLimitStop = (event: Recorded): event is Recorded<"run_end"> =>
   event.type === "run_end" && String(event.reason).startsWith("max_");

@@ -93,3 +93,55 @@ test.each([
   await run(call("work"));
   for (const [path, text] of Object.entries(expected)) expect(await files.read(path)).toBe(text);
 });
+
+/** Steps that update a file, let the other calls catch up, and then make a call. */
+const work = simple("work", undefined, {
+  async steps({ path, next }, scope, { files }) {
+    await append(files, path, " started").then(tick).then(tick);
+    return (await scope.call(next.name, next.input)).text;
+  },
+});
+const add = simple("add", async ({ path }, { files }) => append(files, path, " added"));
+const write = (file_path) => call("write_file", { file_path, content: "written" });
+const later = (word) => call("edit_file", { file_path: "/a", old_string: word, new_string: `${word}!` });
+
+test.each([
+  ["an edit", [edit("/a")], "new started"],
+  ["two edits", [edit("/a"), later("new")], "new! started"],
+  ["an edit behind another update", [call("add", { path: "/a" }), edit("/a")], "new added started"],
+])(
+  "steps that hold a file and make a sequential call end, beside %s of that file",
+  async (_, others, expected) => {
+    const { files, run } = open(work, add);
+    await files.write("/a", "old");
+    const results = await run(call("work", { path: "/a", next: write("/b") }), ...others);
+    expect(results.filter(({ isError }) => isError)).toEqual([]);
+    expect([await files.read("/a"), await files.read("/b")]).toEqual([expected, "written"]);
+  },
+);
+
+test("two tools whose steps each update the file that the other holds both end", async () => {
+  const { files, run } = open(work, add);
+  const cross = (own, other) => call("work", { path: own, next: call("add", { path: other }) });
+  await run(cross("/a", "/b"), cross("/b", "/a"));
+  for (const path of ["/a", "/b"])
+    expect((await files.read(path)).trim().split(" ").sort()).toEqual(["added", "started"]);
+});
+
+test("steps that count and then make a sequential call still get numbers of their own", async () => {
+  async function steps(_, scope, { files }) {
+    let number = 0;
+    await files.update("/count", (text = "0") => {
+      number = Number(text) + 1;
+      return String(number);
+    });
+    await scope.call("write_file", write(`/invoice-${number}`).input);
+    return String(number);
+  }
+  const results = await open(simple("bill", undefined, { steps })).run(
+    call("bill"),
+    call("bill"),
+    call("bill"),
+  );
+  expect(results.map(({ text }) => text)).toEqual(["1", "2", "3"]);
+});

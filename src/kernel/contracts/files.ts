@@ -81,10 +81,10 @@ export interface FileChange {
 
 /** The tool call or step that a session is for. A command of the app's has none. */
 export interface FileUser {
-  /** A step has none. */
-  callId?: string;
-  /** The calls whose steps led to this one, and so wait for it. */
-  within: string[];
+  /** Tells it from the thread's other users. */
+  id: unknown;
+  /** Waits for a turn that comes after that of `ahead`, unless that one is waiting for this one, or comes to. */
+  waitBehind(ahead: FileUser, turn: Promise<unknown>): Promise<void>;
   /** Runs a change to a mount. It rejects if the thread has been deleted, and a deletion waits for it. */
   storeOutside<T>(change: () => Promise<T>): Promise<T>;
 }

@@ -1,6 +1,7 @@
 // Acting: takes each of a turn's tool calls as far as it can go, to its result or to a question for a person.
 
 import { randomId } from "../base/ids.ts";
+import { callsAround } from "../fold/paths.ts";
 import type { Entry, Recorded } from "../fold/recorded.ts";
 import type { CallRecord } from "../fold/run-record.ts";
 import { execute, type Group, storeResult } from "./execute.ts";
@@ -23,7 +24,7 @@ export async function act(
   byModel?: boolean,
 ): Promise<Recorded<"tool_result">[]> {
   const { record, host, running } = frame.stretch;
-  const { spec, inOrder } = frame.setting;
+  const { spec } = frame.setting;
   const calls = wanted.map(({ id }) => record.calls.get(id) as CallRecord);
   const open = calls.filter((call) => !call.result);
   const saving = open.length && frame.proceed();
@@ -35,7 +36,11 @@ export async function act(
       if (saving) await saving;
       const tool = spec.tools.get(call.name);
       const work = () => advance(group, call);
-      await (tool?.sequential ? inOrder(work) : tool?.delegates ? frame.subagentSlot(work) : work());
+      await (tool?.sequential
+        ? inLane(frame, call, work)
+        : tool?.delegates
+          ? frame.subagentSlot(work)
+          : work());
     } finally {
       running.delete(call.id);
     }
@@ -48,6 +53,21 @@ export async function act(
   });
   await (works.length === 1 ? works[0] : Promise.all(works));
   return calls.map((call) => call.result ?? frame.pause());
+}
+
+/** The calls around this one wait for the lane, and then the lane waits for this one. */
+function inLane(
+  { stretch, setting, scope }: Frame,
+  { id }: CallRecord,
+  work: () => Promise<unknown>,
+): Promise<unknown> {
+  const { waitGraph } = stretch.host;
+  const { inOrder } = setting;
+  const endWait = waitGraph.add(callsAround(scope), inOrder);
+  return inOrder(() => {
+    endWait();
+    return work().finally(waitGraph.add([inOrder], id));
+  });
 }
 
 async function advance(group: Group, call: CallRecord): Promise<unknown> {

@@ -18,12 +18,13 @@ export class FileAccess {
     readVersion: (version) => this.#open().readVersion(version),
   };
   readonly #frame: Frame;
-  readonly #callId?: string;
+  /** A call's id. A step has none, so this object stands for it. */
+  readonly #id: unknown;
   #session?: FileSession;
   #closed = false;
 
   constructor(frame: Frame, callId?: string) {
-    this.#callId = callId;
+    this.#id = callId ?? this;
     this.#frame = frame;
   }
 
@@ -41,8 +42,11 @@ export class FileAccess {
   #open(): Workspace {
     const { stretch, scope } = this.#frame;
     this.#session ??= stretch.host.openFiles({
-      callId: this.#callId,
-      within: callsAround(scope),
+      id: this.#id,
+      waitBehind: ({ id }, turn) =>
+        new Promise((goOn) => {
+          turn.then(stretch.host.waitGraph.add([...callsAround(scope), this.#id], id, goOn)).then(goOn);
+        }),
       storeOutside: (change) => stretch.host.journal.storeOutside(stretch.epoch, change),
     });
     // A tool may work on past its timeout, and later calls must not wait for its changes.

@@ -13,6 +13,7 @@ import type { RunRecord } from "../fold/run-record.ts";
 import type { Author, Journal } from "../journal/journal.ts";
 import type { Agents, Setup } from "./setup.ts";
 import { SilenceTimer } from "./silence.ts";
+import type { WaitGraph } from "./wait-graph.ts";
 
 /**
  * Unwinds a strategy when its run pauses or stops. Catching it changes nothing: the pause or stop is kernel state,
@@ -29,6 +30,7 @@ export interface Host {
   readonly address: Address;
   readonly journal: Journal;
   readonly contexts: Contexts;
+  readonly waitGraph: WaitGraph;
   emit(event: LiveEvent): void;
   /** The text of the reply that is being streamed in a scope. */
   textSoFar(scope: string): string;

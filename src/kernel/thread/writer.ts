@@ -18,6 +18,7 @@ import type { Bus } from "../observe/bus.ts";
 import { View } from "../observe/view.ts";
 import type { Setup } from "../run/setup.ts";
 import type { Stretch } from "../run/stretch.ts";
+import { WaitGraph } from "../run/wait-graph.ts";
 import type { Driver, Live, User } from "../time/driver.ts";
 import { markDue } from "../time/due.ts";
 import { keepListed } from "../time/launch.ts";
@@ -84,6 +85,7 @@ export class Writer implements Driver {
   readonly live = new Map<string | undefined, Live>();
   readonly faults = new Map<string | undefined, unknown>();
   readonly contexts: Contexts;
+  readonly waitGraph = new WaitGraph();
   deadline?: Deadline;
 
   readonly #commands = limiter(1);

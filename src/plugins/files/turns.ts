@@ -3,8 +3,8 @@
 
 import type { FileUser } from "../../kernel/index.ts";
 
-/** For each path, the last session in its queue, and when all in the queue are done. */
-export type Queues = Map<string, { last: Turns; done: Promise<unknown> }>;
+/** For each path, the last in its queue, and when all in the queue are done. */
+export type Queues = Map<string, { last?: FileUser; done: Promise<unknown> }>;
 
 /** The turns of one session. It keeps each until `end`. */
 export class Turns {
@@ -14,8 +14,6 @@ export class Turns {
   readonly #user?: FileUser;
   readonly #ended = new Promise<void>((resolve) => (this.end = resolve));
   readonly #taken = new Set<string>();
-  /** The session that is just ahead in each queue in which this one waits. */
-  readonly #ahead = new Map<string, Turns>();
 
   constructor(queues: Queues, user?: FileUser) {
     this.#user = user;
@@ -24,28 +22,13 @@ export class Turns {
 
   async take(path: string): Promise<void> {
     if (this.#taken.has(path)) return;
-    const queue = this.#queues.get(path);
-    // Two sessions must not wait for each other. This one goes ahead, and its change is made again if need be.
-    if (queue && this.#isAwaitedBy(queue.last)) return;
     this.#taken.add(path);
-    const done = Promise.all([queue?.done, this.#ended]).then(() => {
-      if (this.#queues.get(path)?.last === this) this.#queues.delete(path);
+    const queue = this.#queues.get(path);
+    const done: Promise<void> = Promise.all([queue?.done, this.#ended]).then(() => {
+      if (this.#queues.get(path)?.done === done) this.#queues.delete(path);
     });
-    this.#queues.set(path, { last: this, done });
-    if (!queue) return;
-    this.#ahead.set(path, queue.last);
-    await queue.done;
-    this.#ahead.delete(path);
-  }
-
-  /** A session waits for those ahead of it in a queue, and for the calls that its own steps make. */
-  #isAwaitedBy(other: Turns): boolean {
-    const within = this.#user?.within ?? [];
-    const waiting = new Set(this.#taken.size || within.length ? [other] : []);
-    for (const each of waiting) {
-      if (each === this || within.includes(each.#user?.callId as string)) return true;
-      for (const next of each.#ahead.values()) waiting.add(next);
-    }
-    return false;
+    this.#queues.set(path, { last: this.#user, done });
+    // Where waiting would be a deadlock, this one goes ahead, and whichever change is stored later is made again.
+    if (queue?.last) await this.#user?.waitBehind(queue.last, queue.done);
   }
 }

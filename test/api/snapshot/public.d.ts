@@ -1199,7 +1199,7 @@ type EventBody = StrategyEvent | {
     error?: Failure;
 } | {
     type: "job_end";
-    outcome: "done" | "failed" | "cancelled";
+    outcome: "done" | "failed" | "cancelled" | "unknown";
 } | {
     type: "update";
     title?: string;
@@ -1318,8 +1318,8 @@ interface FileSystem {
 }
 
 interface FileUser {
-    callId?: string;
-    within: string[];
+    id: unknown;
+    waitBehind(ahead: FileUser, turn: Promise<unknown>): Promise<void>;
     storeOutside<T>(change: () => Promise<T>): Promise<T>;
 }
 

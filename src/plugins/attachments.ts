@@ -7,6 +7,7 @@ import {
   type ModelCall,
   type Part,
   type PluginEvent,
+  type Reply,
   SeleError,
   textOf,
 } from "../kernel/index.ts";
@@ -111,19 +112,38 @@ export async function standIn(call: ModelCall, file: FilePart, room: number): Pr
   };
 }
 
-/** Fails the run if its answer could only be a guess: about a file that the model has no way to read. */
-export function refuseToGuess({ history, tools, scopeTools, scope, output }: ModelCall): void {
+/**
+ * Fails the run if its answer could only be a guess: about a file that the model has no way to read. Whether a tool can
+ * read it is known only later, so it is asked again with each `reply`.
+ */
+export function refuseToGuess({ history, tools, scopeTools, scope, output }: ModelCall, reply?: Reply): void {
   // In a branch the model may be planning, and get its tools later.
   const hasTools = (scope ? scopeTools : tools).length > 0;
+  const isUnaided =
+    !scope &&
+    reply?.stop === "end" &&
+    !reply.content.some(({ type }) => type === "tool-call") &&
+    !hasResult(history);
   for (const part of history.task?.content ?? []) {
     const [, path, cause = ""] = ANNOUNCED.exec(textOf([part])) ?? [];
     // A tool of the app's may read a file of an unknown kind, but no fields can be drawn from a broken document.
-    if (!path || (hasTools && !(output && cause.startsWith(BROKEN)))) continue;
-    const why = cause.startsWith(STARTS)
-      ? `${path} is too long, and the model has no tool to read it with.`
-      : cause;
+    const isLong = cause.startsWith(STARTS);
+    const guessesFields = output && (cause.startsWith(BROKEN) || (isUnaided && !isLong));
+    if (!path || (hasTools && !guessesFields)) continue;
+    const why = isLong ? `${path} is too long, and the model has no tool to read it with.` : cause;
     throw new SeleError("unreadable_file", `${UNSEEN} ${why}`);
   }
+}
+
+/** Whether a call has succeeded since the task was given, or may have before a summary. */
+function hasResult({ messages, task }: ModelCall["history"]): boolean {
+  const start = messages.indexOf(task as Message);
+  return (
+    start < 0 ||
+    messages
+      .slice(start)
+      .some(({ content }) => content.some((part) => part.type === "tool-result" && !part.isError))
+  );
 }
 
 const announce = ({ path, size }: FileChange): string =>

@@ -4,6 +4,7 @@ import { guard } from "sele/plugins";
 import { scriptedModel } from "sele/testing";
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { call, calls, simple } from "../support/kit.ts";
 import { textOnly } from "./kit.ts";
 import { docx, pdf, xlsx } from "./made.ts";
 
@@ -111,6 +112,28 @@ test.each([
     expect((await thread.run("Never mind.")).status).toBe("done");
   },
 );
+
+test.each([
+  ["at once", []],
+  ["after a call that failed", [calls(call("read_file", { file_path: "/uploads/letter.docx" }))]],
+])("without documents(), fields that are given %s fail the run", async (_, before) => {
+  const model = textOnly(scriptedModel([...before, '{"policy":null}', '{"policy":"P-1"}']));
+  const { thread } = open({ output, plugins: [], tools: [simple("look_up", () => "P-1")] }, model);
+  await expect(thread.run([letter])).rejects.toMatchObject({
+    code: "unreadable_file",
+    message: expect.stringMatching(/letter.docx.*documents\(\)/),
+  });
+  expect(model.requests).toHaveLength(before.length + 1);
+  expect((await thread.run("It is P-1.")).output).toEqual({ policy: "P-1" });
+});
+
+test("without documents(), a tool of the app's may read the file, and an answer in words may say that none can", async () => {
+  const model = textOnly(scriptedModel([calls(call("convert")), '{"policy":"P-1"}']));
+  const { thread } = open({ output, plugins: [], tools: [simple("convert", () => "Policy P-1")] }, model);
+  expect((await thread.run([letter])).output).toEqual({ policy: "P-1" });
+  const chat = open({ plugins: [] });
+  expect([(await chat.thread.run([letter])).status, chat.warnings]).toEqual(["done", ["attachment_unseen"]]);
+});
 
 test("an input guard masks or blocks the text of an attachment", async () => {
   function input(text: string) {

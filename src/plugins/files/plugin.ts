@@ -9,7 +9,7 @@ import {
   type SeleError,
   type StoredFiles,
 } from "../../kernel/index.ts";
-import { attachmentFitter } from "../attachment-fitter.ts";
+import { attachmentFitter, checkAnswer } from "../attachment-fitter.ts";
 import { checkMounts, isMounted, OWN } from "./mounts.ts";
 import { tellOfFiles, tellOfMounts } from "./overview.ts";
 import { openSession } from "./session.ts";
@@ -61,6 +61,7 @@ export function files(options: FilesOptions = {}): Plugin {
     prompt: (tools) => tellOfMounts(mounts, tools),
     fitAttachments: attachmentFitter(),
     fit: tellOfFiles,
+    reply: checkAnswer,
     memory: sources.length ? remember : undefined,
   };
 }

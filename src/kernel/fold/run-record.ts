@@ -196,6 +196,11 @@ export class RunRecord<
     return undefined;
   }
 
+  /** The idempotency key of a call that repeats no dropped one. */
+  defaultKey(callId: string): string {
+    return `${this.start.key}-${callId}`;
+  }
+
   endWait({ id, data, scope, signalId }: Recorded<"wait_end">): void {
     this.waiting.delete(id);
     this.woken.set(id, jsonForm(data));
@@ -255,7 +260,7 @@ export class RunRecord<
         return undefined;
       case "tool_start":
         call.started = true;
-        call.key = event.key ?? `${this.start.key}-${id}`;
+        call.key = event.key ?? this.defaultKey(id);
         return { name: call.name, input: jsonForm(event.mended ?? call.input), key: call.key };
       case "tool_result":
         if (event.isError) event.outcome ??= outcomeOf(call, event);

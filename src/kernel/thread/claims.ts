@@ -36,7 +36,7 @@ export async function claim(
     const { harmless, ...given } = handout ?? { input: pending.input };
     const lease = Math.min(asked, (given.timeout ?? Infinity) + GRACE);
     const call = record.calls.get(id) as CallRecord;
-    const key = call.key ?? history.keyFor(call.name, call.input) ?? `${record.start.key}-${id}`;
+    const key = call.key ?? history.keyFor(call.name, call.input) ?? record.defaultKey(id);
     // JSON has no `Infinity`.
     granted = { ...jsonForm(given), idempotencyKey: key, lease: Math.min(lease, Number.MAX_VALUE) };
     const until = lease < Infinity ? now + lease : pending.expiresAt;

@@ -11,6 +11,9 @@ export const MAIN = "main";
 /** Whether an event comes from the run's own agent, and not from a subagent or a job. */
 export const isMain = ({ agent, job }: Source): boolean => agent === MAIN && !job;
 
+export const opensRun = ({ type }: { type: string }): boolean =>
+  type === "run_start" || type === "run_resume";
+
 export interface Todo {
   task: string;
   status: "pending" | "in_progress" | "completed";

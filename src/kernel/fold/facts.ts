@@ -1,5 +1,6 @@
 // What happened in the world during the part of a thread that a cut drops. The model is told of it, and a UI can be.
 
+import { opensRun } from "../contracts/events.ts";
 import type { Outcome } from "../contracts/outcome.ts";
 import { textOf } from "../contracts/parts.ts";
 import { isEffect, standingEvents } from "./kept.ts";
@@ -81,10 +82,7 @@ function factOf(type: Fact["type"], { id, name, input }: Pick<Fact, "id" | "name
 /** One line for each fact that the model has not been told of, the latest if there are too many. */
 export function noteOn(events: readonly Recorded[], from: number, isFork?: boolean): string {
   // The model heard of what was dropped earlier when a run last began or went on.
-  const since =
-    standingEvents(events.filter(({ seq }) => seq < from)).findLast(
-      ({ type }) => type === "run_start" || type === "run_resume",
-    )?.seq ?? 0;
+  const since = standingEvents(events.filter(({ seq }) => seq < from)).findLast(opensRun)?.seq ?? 0;
   // A fork knows what its original went on to do from its note alone.
   const inherited = events.flatMap(
     (event) => (event.type === "copy" && event.seq > since && event.note?.split("\n")) || [],

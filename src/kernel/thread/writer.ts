@@ -4,7 +4,7 @@
 import { ignore, limiter } from "../base/async.ts";
 import { demandInput, misconfigured } from "../base/checks.ts";
 import { threadBusy } from "../base/errors.ts";
-import type { Address, LiveEvent } from "../contracts/events.ts";
+import { type Address, type LiveEvent, opensRun } from "../contracts/events.ts";
 import type { FileSession, FileUser } from "../contracts/files.ts";
 import type { Result } from "../contracts/result.ts";
 import type { Deadline, Thread } from "../contracts/thread.ts";
@@ -199,10 +199,10 @@ export class Writer implements Driver {
     const { setup, address, journal } = this;
     const status = statusAfter(events);
     const listed = status && relist(setup.store, address, journal.history, status);
-    const opensRun = events.some(({ type }) => type === "run_start" || type === "run_resume");
     // A rewind may open a wait or a question again.
     const reopens = journal.history.timed && events.some(({ type }) => type === "rewind");
-    const isDue = reopens || events.some(isTimed) || (opensRun && setup.store.recovers?.(address));
+    const isDue =
+      reopens || events.some(isTimed) || (events.some(opensRun) && setup.store.recovers?.(address));
     return isDue ? Promise.resolve(listed).then(() => markDue(setup.store, address)) : listed;
   }
 

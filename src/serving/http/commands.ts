@@ -4,7 +4,7 @@
 import { ignore } from "../../kernel/base/async.ts";
 import { SeleError } from "../../kernel/base/errors.ts";
 import { randomId } from "../../kernel/base/ids.ts";
-import type { DurableEvent } from "../../kernel/contracts/events.ts";
+import { type DurableEvent, opensRun } from "../../kernel/contracts/events.ts";
 import type { Input } from "../../kernel/contracts/parts.ts";
 import type { Decision, Result } from "../../kernel/contracts/result.ts";
 import type { ThreadState } from "../../kernel/contracts/state.ts";
@@ -12,7 +12,7 @@ import type { ResumeOptions, Thread } from "../../kernel/contracts/thread.ts";
 import { json, type OnError, report } from "./errors.ts";
 import { type Fields, FLAG, ID, OBJECT, OBJECTS, optional, required, SEQ, TEXT } from "./fields.ts";
 import { between, loadAfter, type OpenThread, seqOf } from "./past.ts";
-import { type Accepted, isRunning, openRunIn, opensRun } from "./protocol.ts";
+import { type Accepted, isRunning, openRunIn } from "./protocol.ts";
 import { untilQuiet } from "./quiet.ts";
 
 export interface LaunchOptions {

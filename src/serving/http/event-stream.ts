@@ -1,7 +1,7 @@
 // What one reader is told of a thread, as the frames of an event stream.
 
 import { ignore } from "../../kernel/base/async.ts";
-import type { DurableEvent, ThreadEvent } from "../../kernel/contracts/events.ts";
+import { type DurableEvent, opensRun, type ThreadEvent } from "../../kernel/contracts/events.ts";
 import type { ThreadState, ThreadStatus } from "../../kernel/contracts/state.ts";
 import type { Thread } from "../../kernel/contracts/thread.ts";
 import { summaryOf } from "../../kernel/fold/state.ts";
@@ -10,7 +10,7 @@ import { oneOf, optional } from "./fields.ts";
 import { between, type OpenThread, seqOf } from "./past.ts";
 import type { Permit } from "./permit.ts";
 import { loadFor, mayLack, type Place, placeIn, positionOf } from "./place.ts";
-import { eventId, isRunning, opensRun, type Status } from "./protocol.ts";
+import { eventId, isRunning, type Status } from "./protocol.ts";
 import { sseResponse } from "./sse.ts";
 
 /** A reader this many characters of live events behind is let go. It comes back, and reads the journal. */

@@ -2,11 +2,11 @@
 
 import { ignore, limiter } from "../../kernel/base/async.ts";
 import { coded, SeleError } from "../../kernel/base/errors.ts";
-import type { DurableEvent, ThreadEvent } from "../../kernel/contracts/events.ts";
+import { type DurableEvent, opensRun, type ThreadEvent } from "../../kernel/contracts/events.ts";
 import type { Bus } from "../../kernel/observe/bus.ts";
 import { CatchUp } from "./catch-up.ts";
 import { Line, type Receiver, Silence } from "./line.ts";
-import { encodeId, eventId, isRunning, opensRun, type Status } from "./protocol.ts";
+import { encodeId, eventId, isRunning, type Status } from "./protocol.ts";
 import { RemoteView } from "./remote-view.ts";
 import { backOff, type Call, isUnreachable, readAnswer, type Transport } from "./transport.ts";
 

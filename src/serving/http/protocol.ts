@@ -44,6 +44,3 @@ export function openRunIn(events: readonly DurableEvent[]): EventOf<"run_start">
   const last = events.findLast(({ type }) => type === "run_start" || type === "run_end");
   return last?.type === "run_start" ? last : undefined;
 }
-
-export const opensRun = ({ type }: { type: string }): boolean =>
-  type === "run_start" || type === "run_resume";

@@ -13,5 +13,7 @@ import { firstDropped, standingEvents } from "../kernel/fold/kept.ts";
  */
 export function staysDone({ events }: ThreadState, seq: number): Fact[] {
   const from = firstDropped(events, seq);
-  return factsLost(standingEvents(events), from, from - 1);
+  const standing = standingEvents(events);
+  const kept = standingEvents(standing.filter((event) => event.seq < from));
+  return factsLost(standing, kept, from, from - 1);
 }

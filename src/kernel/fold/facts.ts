@@ -26,14 +26,15 @@ export interface Fact {
 const MAX_PIECE = 600;
 const MAX_NOTE = 4000;
 
-/** The facts among the events after `since` that are gone once the thread is cut at `from`. */
+/** The facts among the events after `since` that are gone once the thread is cut at `from`, which leaves `standing`. */
 export function factsLost(
   events: readonly Recorded[],
+  standing: readonly Recorded[],
   from: number,
   since: number,
   isFork?: boolean,
 ): Fact[] {
-  const kept = new Set(standingEvents(events.filter(({ seq }) => seq < from)));
+  const kept = new Set(standing);
   const goneJobs = new Set<string>();
   const isGone = (event: Recorded) =>
     event.seq > since &&
@@ -81,13 +82,16 @@ function factOf(type: Fact["type"], { id, name, input }: Pick<Fact, "id" | "name
 
 /** One line for each fact that the model has not been told of, the latest if there are too many. */
 export function noteOn(events: readonly Recorded[], from: number, isFork?: boolean): string {
+  const standing = standingEvents(events.filter(({ seq }) => seq < from));
   // The model heard of what was dropped earlier when a run last began or went on.
-  const since = standingEvents(events.filter(({ seq }) => seq < from)).findLast(opensRun)?.seq ?? 0;
+  const since = standing.findLast(opensRun)?.seq ?? 0;
   // A fork knows what its original went on to do from its note alone.
   const inherited = events.flatMap(
     (event) => (event.type === "copy" && event.seq > since && event.note?.split("\n")) || [],
   );
-  const lines = [...new Set([...inherited, ...factsLost(events, from, since, isFork).map(lineFor)])];
+  const lines = [
+    ...new Set([...inherited, ...factsLost(events, standing, from, since, isFork).map(lineFor)]),
+  ];
   let room = MAX_NOTE;
   let leftOut = lines.length;
   while (leftOut && room > 0) room -= (lines[--leftOut] as string).length;

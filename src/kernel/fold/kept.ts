@@ -167,8 +167,11 @@ export const jobsDropped = (standing: readonly Recorded[], from: number): Set<st
   new Set(takeBack(standing.slice(), { from }).flatMap((each) => (each.type === "job_start" ? each.id : [])));
 
 /** The seqs of the `file` events that a rewind leaves: each path's latest by the app, and by each job that goes on. */
-export function filesThatStay(events: readonly Recorded[], from: number): number[] {
-  const standing = standingEvents(events);
+export function filesThatStay(
+  events: readonly Recorded[],
+  standing: readonly Recorded[],
+  from: number,
+): number[] {
   const dropped = jobsDropped(standing, from);
   const latest = new Map<string, number>();
   for (const event of standing) {

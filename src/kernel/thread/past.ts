@@ -38,7 +38,7 @@ export async function rewind(writer: Writer, user: ThreadOptions, seq: number): 
       if (ended.has(fromJob)) cancels.push({ type: "cancel", id });
     for (const [id, job] of jobs) if (ended.has(id)) cancels.push(...cancelJob(job));
     const note = await screenedNote(writer, user, view.events, from);
-    return [...cancels, { type: "rewind", from, files: filesThatStay(view.events, from), note }];
+    return [...cancels, { type: "rewind", from, files: filesThatStay(view.events, kept, from), note }];
   }
 
   if (writer.run) throw threadBusy();
@@ -184,9 +184,9 @@ function store(
 /** The open calls that cannot go on in a copy: those under way, and in a fork those that have spent something. */
 function callsLeftBehind({ calls, status, spentIn }: RunRecord, isFork: boolean): CallRecord[] {
   const ids = new Set(isFork ? spentIn.flatMap(callsAround) : []);
-  return [...calls.values()].filter(({ id, scope, result, started, approval, pending }) => {
+  return [...calls.values()].filter(({ id, scope, result, started, approval, pending, decision }) => {
     // A checkpoint has no result, so it is open until it is decided.
-    if (result || (pending?.schema && calls.get(id)?.decision)) return false;
+    if (result || (pending?.schema && decision)) return false;
     if ((started && (status === "running" || pending?.handout)) || (isFork && approval)) ids.add(id);
     return [id, ...callsAround(scope)].some((each) => ids.has(each));
   });

@@ -1,8 +1,9 @@
 // What a rewind cannot take back, for a UI to show beforehand.
 
 import type { ThreadState } from "../kernel/contracts/state.ts";
+import { firstDropped } from "../kernel/fold/cut.ts";
 import { type Fact, factsLost } from "../kernel/fold/facts.ts";
-import { firstDropped, standingEvents } from "../kernel/fold/kept.ts";
+import { standingEvents } from "../kernel/fold/kept.ts";
 
 /**
  * The calls, job outcomes and signals that stay done if the thread is rewound to the message with this `seq`.

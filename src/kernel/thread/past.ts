@@ -1,4 +1,4 @@
-// Rewinding, forking and moving: the events that carry out what `fold/kept.ts` decides. It is loaded on demand.
+// Rewinding, forking and moving: the events that carry out what `fold/cut.ts` decides. It is loaded on demand.
 
 import { demandInput } from "../base/checks.ts";
 import { SeleError, threadBusy } from "../base/errors.ts";
@@ -6,9 +6,10 @@ import { randomId } from "../base/ids.ts";
 import { joinParts, type Parts } from "../contracts/export-parts.ts";
 import { textOf, textPart } from "../contracts/parts.ts";
 import type { Thread, ThreadExport, ThreadOptions } from "../contracts/thread.ts";
+import { filesThatStay, firstDropped, isSpending, jobsDropped } from "../fold/cut.ts";
 import { noteOn } from "../fold/facts.ts";
 import { type History, spareKey } from "../fold/history.ts";
-import { filesThatStay, firstDropped, isEffect, isSpending, jobsDropped } from "../fold/kept.ts";
+import { isEffect } from "../fold/kept.ts";
 import { callsAround } from "../fold/paths.ts";
 import type { Entry, Recorded, StoredEvent } from "../fold/recorded.ts";
 import type { CallRecord, RunRecord } from "../fold/run-record.ts";

@@ -5,7 +5,7 @@ import type { Agent } from "../../kernel/contracts/agent.ts";
 import type { Input } from "../../kernel/contracts/parts.ts";
 import type { Decision } from "../../kernel/contracts/result.ts";
 import type { Thread, ThreadOptions } from "../../kernel/contracts/thread.ts";
-import { firstDropped } from "../../kernel/fold/kept.ts";
+import { firstDropped } from "../../kernel/fold/cut.ts";
 import type { Recorded } from "../../kernel/fold/recorded.ts";
 import type { Matcher } from "./matcher.ts";
 import { isLimitStop, type Recording } from "./recording.ts";

@@ -7,7 +7,7 @@ import type { FileContent, Files, StoredFiles } from "../../kernel/contracts/fil
 import type { ToolCall } from "../../kernel/contracts/model.ts";
 import { callsOf } from "../../kernel/contracts/parts.ts";
 import type { ThreadExport } from "../../kernel/contracts/thread.ts";
-import { isJoined } from "../../kernel/fold/kept.ts";
+import { isJoined } from "../../kernel/fold/cut.ts";
 import type { Recorded } from "../../kernel/fold/recorded.ts";
 import { readVersion } from "../../kernel/journal/file-versions.ts";
 import { LoadedExport } from "../request-at.ts";

@@ -2,7 +2,7 @@
 
 import { ignore } from "../base/async.ts";
 import { checkLabel, withDefaults } from "../base/checks.ts";
-import { isBusy, SeleError, threadBusy } from "../base/errors.ts";
+import { isBusy, SeleError } from "../base/errors.ts";
 import { hash } from "../base/ids.ts";
 import { jsonForm } from "../base/json.ts";
 import { checkNote, type Input, inputParts, textOf, textPart } from "../contracts/parts.ts";
@@ -16,7 +16,7 @@ import { type Live, screen, screenAppNote } from "../time/driver.ts";
 import { waitEnds } from "../time/due.ts";
 import { begin, startRun } from "../time/launch.ts";
 import { acceptDecisions, agentsForEdits, readDecisions } from "./decisions.ts";
-import type { Writer } from "./writer.ts";
+import { refuseIfRunning, type Writer } from "./writer.ts";
 
 /** How long an abort waits for another process to stop. The request is stored, so it holds either way. */
 const ABORT_WAIT = 5000;
@@ -151,7 +151,7 @@ async function launch(
   open: Parameters<typeof begin>[2],
   signal?: AbortSignal,
 ): Promise<Live<Result>> {
-  if (writer.run) throw threadBusy();
+  refuseIfRunning(writer);
   if (signal?.aborted) stretch.abort();
   return begin(writer, stretch, open);
 }

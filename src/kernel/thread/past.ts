@@ -1,7 +1,7 @@
 // Rewinding, forking and moving: the events that carry out what `fold/cut.ts` decides. It is loaded on demand.
 
 import { demandInput } from "../base/checks.ts";
-import { SeleError, threadBusy } from "../base/errors.ts";
+import { SeleError } from "../base/errors.ts";
 import { randomId } from "../base/ids.ts";
 import { joinParts, type Parts } from "../contracts/export-parts.ts";
 import { textOf, textPart } from "../contracts/parts.ts";
@@ -20,7 +20,7 @@ import { closeCall, errorResult, INTERRUPTED } from "../run/tool-output.ts";
 import { screen } from "../time/driver.ts";
 import { cancelJob, closeJob, endJob } from "../time/job.ts";
 import { updateListing } from "../time/launch.ts";
-import type { Writer } from "./writer.ts";
+import { refuseIfRunning, type Writer } from "./writer.ts";
 
 const IN_ORIGINAL = "This is a copy of the conversation, and the call goes on only in the original.";
 
@@ -42,7 +42,7 @@ export async function rewind(writer: Writer, user: ThreadOptions, seq: number): 
     return [...cancels, { type: "rewind", from, files: filesThatStay(view.events, kept, from), note }];
   }
 
-  if (writer.run) throw threadBusy();
+  refuseIfRunning(writer);
   await writer.lock.holding(async () => {
     await journal.readWhole();
     await journal.append(entries);

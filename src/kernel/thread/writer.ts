@@ -73,6 +73,11 @@ const NO_FILES: FileSession = {
   close: ignore,
 };
 
+/** Refuses a command that cannot go with the run that this process is driving. */
+export function refuseIfRunning({ run }: Writer): void {
+  if (run) throw threadBusy();
+}
+
 export class Writer implements Driver {
   readonly registry: Registry;
   readonly setup: Setup;

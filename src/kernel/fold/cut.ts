@@ -130,8 +130,8 @@ export function filesThatStay(
   events: readonly Recorded[],
   standing: readonly Recorded[],
   from: number,
+  dropped: ReturnType<typeof jobsDropped>,
 ): number[] {
-  const dropped = jobsDropped(standing, from);
   const latest = new Map<string, number>();
   for (const event of standing) {
     if (event.type !== "file" || event.seq < from) continue;

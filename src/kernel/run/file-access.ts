@@ -5,18 +5,29 @@ import { callsAround } from "../fold/paths.ts";
 import type { Entry, Recorded } from "../fold/recorded.ts";
 import type { Frame } from "./frame.ts";
 
+type Method = (...args: unknown[]) => Promise<unknown>;
+
+const METHODS = [
+  "read",
+  "readBytes",
+  "write",
+  "delete",
+  "list",
+  "update",
+  "children",
+  "version",
+  "readVersion",
+] as const;
+
+/** A workspace whose methods all go through `call`. */
+export function workspaceOf(call: (method: keyof Workspace, args: unknown[]) => Promise<unknown>): Workspace {
+  return Object.fromEntries(
+    METHODS.map((method) => [method, (...args: unknown[]) => call(method, args)]),
+  ) as never;
+}
+
 export class FileAccess {
-  readonly files: Workspace = {
-    read: (path) => this.#open().read(path),
-    readBytes: (path) => this.#open().readBytes(path),
-    write: (path, content) => this.#open().write(path, content),
-    delete: (path) => this.#open().delete(path),
-    list: (dir) => this.#open().list(dir),
-    update: (path, change) => this.#open().update(path, change),
-    children: (dir) => this.#open().children(dir),
-    version: (path) => this.#open().version(path),
-    readVersion: (version) => this.#open().readVersion(version),
-  };
+  readonly files = workspaceOf((method, args) => (this.#open()[method] as Method)(...args));
   readonly #frame: Frame;
   /** A call's id. A step has none, so this object stands for it. */
   readonly #id: unknown;

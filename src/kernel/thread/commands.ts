@@ -216,7 +216,7 @@ export async function abort(writer: Writer, { runId }: { runId?: string } = {}):
     id ??= target()?.start.runId;
     if (!(await journal.append(() => (id !== undefined && target() ? [{ type: "abort" }] : [])))) return;
     await tabs.untilFree(() => !target(), ABORT_WAIT);
-    if (target()) await endHere().catch((error) => (isBusy(error) ? undefined : Promise.reject(error)));
+    if (target()) await endHere().catch((error) => isBusy(error) || Promise.reject(error));
   }
   await afterAbort(writer, () => endHere().catch(askElsewhere), runId);
 }

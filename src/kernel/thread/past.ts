@@ -39,7 +39,7 @@ export async function rewind(writer: Writer, user: ThreadOptions, seq: number): 
       if (ended.has(fromJob)) cancels.push({ type: "cancel", id });
     for (const [id, job] of jobs) if (ended.has(id)) cancels.push(...cancelJob(job));
     const note = await screenedNote(writer, user, view.events, from);
-    return [...cancels, { type: "rewind", from, files: filesThatStay(view.events, kept, from), note }];
+    return [...cancels, { type: "rewind", from, files: filesThatStay(view.events, kept, from, ended), note }];
   }
 
   refuseIfRunning(writer);

@@ -16,6 +16,7 @@ import { Journal } from "../journal/journal.ts";
 import { relist, statusAfter } from "../journal/listing.ts";
 import type { Bus } from "../observe/bus.ts";
 import { View } from "../observe/view.ts";
+import { workspaceOf } from "../run/file-access.ts";
 import type { Setup } from "../run/setup.ts";
 import type { Stretch } from "../run/stretch.ts";
 import { WaitGraph } from "../run/wait-graph.ts";
@@ -57,17 +58,7 @@ const INPUTS = new Set([
 const refuse = () =>
   Promise.reject(misconfigured("This agent has no files. Add the files() plugin from sele/plugins."));
 const NO_FILES: FileSession = {
-  files: {
-    read: refuse,
-    readBytes: refuse,
-    write: refuse,
-    delete: refuse,
-    list: refuse,
-    update: refuse,
-    children: refuse,
-    version: refuse,
-    readVersion: refuse,
-  },
+  files: workspaceOf(refuse),
   changed: false,
   changes: async () => [],
   close: ignore,

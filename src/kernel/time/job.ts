@@ -47,7 +47,7 @@ export async function driveJob(stretch: Stretch): Promise<void> {
   // A cancellation that was stored first wins, however far the job had come.
   const source = { agent, scope: record.root, job: id };
   await stretch.host.journal.append(
-    () => (record.cancelled ? endCancelled(record) : entries),
+    () => (record.cancelled ? closeJob(record, "cancelled") : entries),
     source,
     stretch,
   );
@@ -58,8 +58,6 @@ export function closeJob(record: JobRecord, outcome: Ending): Entry[] {
   const entries: Entry[] = [...closeCalls(record), { type: "job_end", outcome, agent, scope: record.root }];
   return entries.map((entry) => ({ ...entry, job }));
 }
-
-export const endCancelled = (record: JobRecord): Entry[] => closeJob(record, "cancelled");
 
 /** Ends a job, and puts its outcome in the inbox. */
 export function endJob(record: JobRecord, outcome: Ending, content: readonly Part[]): Entry[] {
@@ -92,5 +90,5 @@ export function endJob(record: JobRecord, outcome: Ending, content: readonly Par
 /** A job that is running is stopped, and then ended, by the process that runs it. */
 export const cancelJob = (job: JobRecord): Entry[] => [
   { type: "cancel", id: job.start.id },
-  ...(job.status === "paused" ? endCancelled(job) : []),
+  ...(job.status === "paused" ? closeJob(job, "cancelled") : []),
 ];

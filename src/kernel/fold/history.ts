@@ -7,12 +7,13 @@ import type { StoredFile } from "../contracts/files.ts";
 import type { Message } from "../contracts/model.ts";
 import { callsOf, textOf } from "../contracts/parts.ts";
 import type { Result } from "../contracts/result.ts";
+import type { CallRecord } from "./call-record.ts";
 import { Conversation } from "./conversation.ts";
 import { DeepScopes } from "./deep-scopes.ts";
 import { isEffect, takeBack } from "./kept.ts";
 import { jobScope } from "./paths.ts";
 import type { Recorded, SpareKey, StoredEvent } from "./recorded.ts";
-import { type CallRecord, type Derived, RunRecord } from "./run-record.ts";
+import { type Derived, RunRecord } from "./run-record.ts";
 
 const CALL_ID = /^[\w-]{1,64}$/;
 const TIMED = new Set(["inbox", "signal", "wait", "job_start", "cancel", "abort", "wake", "claim"]);

@@ -3,48 +3,14 @@
 import type { Failure } from "../base/errors.ts";
 import { jsonForm } from "../base/json.ts";
 import type { ToolCall } from "../contracts/model.ts";
-import type { Outcome } from "../contracts/outcome.ts";
 import { callsOf, textOf, userMessage } from "../contracts/parts.ts";
-import {
-  addUsage,
-  approves,
-  type Decision,
-  noUsage,
-  pendingOf,
-  type Result,
-  waitOf,
-} from "../contracts/result.ts";
+import { addUsage, approves, noUsage, pendingOf, type Result, waitOf } from "../contracts/result.ts";
+import { type CallRecord, outcomeOf } from "./call-record.ts";
 import { Conversation } from "./conversation.ts";
 import { stepPath } from "./paths.ts";
 import type { Bookkeeping, Recorded } from "./recorded.ts";
 
 const MAX_RETRY_DELAY = 3_600_000;
-
-/** How far a tool call, or a checkpoint, has come. */
-export interface CallRecord {
-  id: string;
-  name: string;
-  /** As a person approved or edited it, once they have. */
-  input: unknown;
-  error?: string;
-  agent: string;
-  scope: string;
-  /** The latest question, and its decision. A tool without `run` may be approved, and then wait for its answer. */
-  pending?: Recorded<"pending">;
-  decision?: Decision;
-  /** The decision that let it go on. */
-  approval?: Decision;
-  /** The decision is that nobody answered. */
-  expired?: boolean;
-  started?: boolean;
-  /** Its idempotency key, once it has started. */
-  key?: string;
-  /** How many times its questions have gone unanswered. */
-  lapses?: number;
-  /** It is only a client's word what was asked, decided or started. */
-  imported?: boolean;
-  result?: Recorded<"tool_result">;
-}
 
 /** The fields of an event that follow from those before it, and so are not stored. */
 export type Derived = { result: Result } | { name: string; input?: unknown; key?: string } | undefined;
@@ -311,11 +277,4 @@ export class RunRecord<
       ...outcome,
     }) as Result;
   }
-}
-
-/** For an error that was stored without its outcome. */
-function outcomeOf({ expired, decision, started }: CallRecord, { unfinished }: Recorded): Outcome {
-  if (decision?.action === "reject") return expired ? "expired" : "rejected";
-  if (!started) return "not_run";
-  return unfinished ? "unknown" : "failed";
 }

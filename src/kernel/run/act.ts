@@ -1,9 +1,9 @@
 // Acting: takes each of a turn's tool calls as far as it can go, to its result or to a question for a person.
 
 import { randomId } from "../base/ids.ts";
+import type { CallRecord } from "../fold/call-record.ts";
 import { callsAround } from "../fold/paths.ts";
 import type { Entry, Recorded } from "../fold/recorded.ts";
-import type { CallRecord } from "../fold/run-record.ts";
 import { execute, type Group, storeResult } from "./execute.ts";
 import type { Frame } from "./frame.ts";
 import { type Admission, admit, isHarmless, mayRepeat } from "./gate.ts";

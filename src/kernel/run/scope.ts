@@ -16,10 +16,10 @@ import type {
   Strategy,
   Turn,
 } from "../contracts/strategy.ts";
+import type { CallRecord } from "../fold/call-record.ts";
 import { toolResult } from "../fold/conversation.ts";
 import { branchStep } from "../fold/paths.ts";
 import type { Recorded } from "../fold/recorded.ts";
-import type { CallRecord } from "../fold/run-record.ts";
 import { waitEnds } from "../time/due.ts";
 import { act, newCallId } from "./act.ts";
 import { branch, mapBranches } from "./branch.ts";

@@ -9,9 +9,9 @@ import type { FilePart, TextPart } from "../contracts/model.ts";
 import { type Outcome, ToolError } from "../contracts/outcome.ts";
 import { inputParts, isWhole, textPart } from "../contracts/parts.ts";
 import type { Tool } from "../contracts/tool.ts";
+import type { CallRecord } from "../fold/call-record.ts";
 import { NOT_RUN } from "../fold/conversation.ts";
 import type { Entry } from "../fold/recorded.ts";
-import type { CallRecord } from "../fold/run-record.ts";
 
 export type ResultEntry = Extract<Entry, { type: "tool_result" }>;
 

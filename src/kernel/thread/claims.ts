@@ -4,8 +4,8 @@ import { checkLabel, demandInput } from "../base/checks.ts";
 import { jsonForm } from "../base/json.ts";
 import type { Claim } from "../contracts/result.ts";
 import type { ClaimOptions, ThreadOptions } from "../contracts/thread.ts";
+import type { CallRecord } from "../fold/call-record.ts";
 import type { Entry } from "../fold/recorded.ts";
-import type { CallRecord } from "../fold/run-record.ts";
 import { checkRole } from "./decisions.ts";
 import type { Writer } from "./writer.ts";
 

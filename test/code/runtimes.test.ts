@@ -1,13 +1,13 @@
 // The packed package, in apps that have no configuration for it.
 import { cpSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { Miniflare } from "miniflare";
 import type { Browser } from "playwright-core";
 import { build, createServer, preview } from "vite";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { launchChromium, noChromium } from "../support/chromium.ts";
 import { deno } from "../support/deno.ts";
 import { exec, root, scratch, writeFile } from "../support/project.ts";
+import { runWorker } from "../support/wrangler.ts";
 
 const source = scratch();
 const app = scratch();
@@ -65,24 +65,11 @@ test("Deno, with no permissions", () => {
 });
 
 test("workerd, as wrangler bundles it", async () => {
-  const compatibilityDate = "2026-04-26";
   writeFile(
     join(app, "worker.js"),
     `${imports} export default { fetch: async () => Response.json([await totalSales(), await passLimits()]) };`,
   );
-  // The banner comes with a check for updates.
-  process.env.WRANGLER_HIDE_BANNER = "true";
-  const flags = ["--dry-run", "--outdir=out", "--name=app", `--compatibility-date=${compatibilityDate}`];
-  exec(join(root, "node_modules/.bin/wrangler"), ["deploy", "worker.js", ...flags], app);
-  const worker = new Miniflare({
-    cf: false,
-    compatibilityDate,
-    modules: true,
-    modulesRoot: join(app, "out"),
-    modulesRules: [{ type: "CompiledWasm", include: ["**/*.wasm"] }],
-    scriptPath: join(app, "out/worker.js"),
-  });
-  onTestFinished(() => worker.dispose());
+  const worker = runWorker(app);
   expect(await (await worker.dispatchFetch("http://127.0.0.1/")).json()).toEqual([sales, limits]);
 });
 

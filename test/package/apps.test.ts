@@ -12,7 +12,8 @@ import { launchChromium, noChromium } from "../support/chromium.ts";
 import { startMessagesApi } from "../support/messages-stand-in.ts";
 import { installPacked } from "../support/packed.ts";
 import { filesIn } from "../support/page-files.ts";
-import { exec, root, scratch, tsc, writeFile } from "../support/project.ts";
+import { APP_OPTIONS, scratch, tsc, writeFile } from "../support/project.ts";
+import { bundleWorker } from "../support/wrangler.ts";
 
 const dir = scratch();
 beforeAll(() =>
@@ -41,18 +42,7 @@ const TEMPLATE = [
   ],
 ];
 
-const compilerOptions = {
-  strict: true,
-  noEmit: true,
-  skipLibCheck: true,
-  target: "es2023",
-  module: "preserve",
-  jsx: "react-jsx",
-  types: [],
-  allowImportingTsExtensions: true,
-  verbatimModuleSyntax: true,
-  noUnusedLocals: true,
-};
+const compilerOptions = { ...APP_OPTIONS, verbatimModuleSyntax: true, noUnusedLocals: true };
 
 /** Writes an app, with the addresses that its page names swapped for this test's. */
 function project(name: string, files: string[][], addresses: Record<string, string> = {}) {
@@ -139,9 +129,7 @@ describe.skipIf(noChromium)("in Chromium", () => {
     const app = project("first", apps["the first Worker"]);
     const read = (path: string) => readFileSync(join(app, path), "utf8");
     await build(config(app));
-    // The banner comes with a check for updates.
-    Object.assign(process.env, { WRANGLER_HIDE_BANNER: "true", WRANGLER_SEND_METRICS: "false" });
-    exec(join(root, "node_modules/.bin/wrangler"), ["deploy", "--dry-run", "--outdir=out"], app);
+    bundleWorker(app);
     const settings = JSON.parse(read("wrangler.jsonc"));
     const [{ name, class_name: className }] = settings.durable_objects.bindings;
     const secrets = parseEnv(read(".dev.vars"));

@@ -1,7 +1,6 @@
 // The packed package reads the same files in Node, Deno, workerd and Chromium.
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { Miniflare } from "miniflare";
 import { build, preview } from "vite";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { data, noData, real } from "../documents/kit.ts";
@@ -10,6 +9,7 @@ import { launchChromium, noChromium } from "../support/chromium.ts";
 import { deno } from "../support/deno.ts";
 import { installPacked } from "../support/packed.ts";
 import { exec, root, scratch, writeFile } from "../support/project.ts";
+import { runWorker } from "../support/wrangler.ts";
 
 const app = scratch();
 
@@ -76,22 +76,9 @@ test("Deno, with no permission but to read its modules", () => {
 });
 
 test("workerd, as wrangler bundles it", async () => {
-  const compatibilityDate = "2026-04-26";
   const handler = "async (request) => Response.json(await work(await request.json()))";
   writeFile(join(app, "worker.js"), `import { work } from "./app.js"; export default { fetch: ${handler} };`);
-  // The banner comes with a check for updates.
-  process.env.WRANGLER_HIDE_BANNER = "true";
-  const flags = ["--dry-run", "--outdir=out", "--name=app", `--compatibility-date=${compatibilityDate}`];
-  exec(join(root, "node_modules/.bin/wrangler"), ["deploy", "worker.js", ...flags], app);
-  const worker = new Miniflare({
-    cf: false,
-    compatibilityDate,
-    modules: true,
-    modulesRoot: join(app, "out"),
-    modulesRules: [{ type: "CompiledWasm", include: ["**/*.wasm"] }],
-    scriptPath: join(app, "out/worker.js"),
-  });
-  onTestFinished(() => worker.dispose());
+  const worker = runWorker(app);
   const response = await worker.dispatchFetch("http://127.0.0.1/", { method: "POST", body: job });
   expect(await response.json()).toEqual(expected);
 });

@@ -11,7 +11,7 @@ import { launchChromium, noChromium } from "../support/chromium.ts";
 import { startMessagesApi } from "../support/messages-stand-in.ts";
 import { installPacked } from "../support/packed.ts";
 import { filesIn } from "../support/page-files.ts";
-import { scratch, tsc, writeFile } from "../support/project.ts";
+import { APP_OPTIONS, scratch, tsc, writeFile } from "../support/project.ts";
 
 const dir = scratch();
 const KEY = "sk-test-0123456789";
@@ -30,18 +30,8 @@ const main = (app) => `import { StrictMode } from "react";
   createRoot(document.getElementById("root")!).render(<StrictMode><App /></StrictMode>);`;
 
 function project(place: string, edit = (text: string) => text) {
-  const compilerOptions = {
-    strict: true,
-    noEmit: true,
-    skipLibCheck: true,
-    target: "es2023",
-    module: "preserve",
-    jsx: "react-jsx",
-    types: [],
-    allowImportingTsExtensions: true,
-  };
   const files = [
-    ["tsconfig.json", JSON.stringify({ compilerOptions, include: ["src", "worker.ts"] })],
+    ["tsconfig.json", JSON.stringify({ compilerOptions: APP_OPTIONS, include: ["src", "worker.ts"] })],
     ...PLACES[place],
     ...filesIn("integrations/use-chat"),
     ...["use-chat", "assistant-ui"].map((name) => [`src/${name}.tsx`, front(`${name}.tsx`)]),

@@ -31,3 +31,15 @@ export function exec(command: string, args: string[], cwd = root) {
 
 export const tsc = (args: string[], cwd = root) =>
   exec(process.execPath, [join(root, "node_modules/typescript/bin/tsc"), ...args], cwd);
+
+/** The `compilerOptions` of a React app that is only type-checked. */
+export const APP_OPTIONS = {
+  strict: true,
+  noEmit: true,
+  skipLibCheck: true,
+  target: "es2023",
+  module: "preserve",
+  jsx: "react-jsx",
+  types: [],
+  allowImportingTsExtensions: true,
+};

@@ -96,8 +96,8 @@ test.fails.each([
 
 // Today's sizes, rounded up to the next 500 bytes, so that any growth fails.
 test.each([
-  [CORE, 45_500, 50_500],
-  [SELE, 56_000, 79_000],
+  [CORE, 45_000, 50_500],
+  [SELE, 55_500, 79_000],
 ])("%s stays under %i bytes at first load, and %i in all", async (entry, atFirst, inAll) => {
   const { first, all } = await bundleSize(entry, bundling());
   expect(first).toBeLessThan(atFirst);

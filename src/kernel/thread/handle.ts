@@ -4,7 +4,6 @@ import { ignore } from "../base/async.ts";
 import { checkLabel, demandInput } from "../base/checks.ts";
 import { threadBusy } from "../base/errors.ts";
 import { randomId } from "../base/ids.ts";
-import { loaded } from "../base/on-demand.ts";
 import type { ForkOptions, Thread } from "../contracts/thread.ts";
 import { deleteThread } from "../journal/deletion.ts";
 import { throwStoreError } from "../journal/format.ts";
@@ -17,12 +16,10 @@ import { abort, afterAbort, resume, run, steer } from "./commands.ts";
 import { filesOf, update } from "./edits.ts";
 import type { Writer } from "./writer.ts";
 
-/** Call it inside a command, so that the wait keeps commands in order. */
-export const loadPast = () => loaded(import("./past.ts"));
-
 export function handleOf(writer: Writer, user: User): Thread {
   const { view, journal, address, lock } = writer;
   const { store } = writer.setup;
+  const { loadPast } = writer.registry;
   checkLabel("The actor", user.actor ?? "");
   demandInput(Array.isArray(user.roles ?? []), "roles must be a list.");
   const { turns = Infinity } = user;

@@ -21,6 +21,7 @@ import { closeCall, errorResult, INTERRUPTED } from "../run/tool-output.ts";
 import { screen } from "../time/driver.ts";
 import { cancelJob, closeJob, endJob } from "../time/job.ts";
 import { updateListing } from "../time/launch.ts";
+import { handleOf } from "./handle.ts";
 import { refuseIfRunning, type Writer } from "./writer.ts";
 
 const IN_ORIGINAL = "This is a copy of the conversation, and the call goes on only in the original.";
@@ -62,9 +63,10 @@ export async function fork(
   const { journal, registry, address, lock } = writer;
   const { history } = journal;
   try {
-    const copy = registry.open(id, user);
-    await copyUntil(writer, registry.writer({ ...address, threadId: id }), user, at);
-    return copy;
+    const copy = registry.writer({ ...address, threadId: id });
+    const handle = handleOf(copy, user);
+    await copyUntil(writer, copy, user, at);
+    return handle;
   } catch (error) {
     await lock.refresh();
     if (history === journal.history) throwStoreError(error);

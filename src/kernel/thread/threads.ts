@@ -1,6 +1,7 @@
 // An agent's threads. One that is neither running, watched nor referred to holds no memory, but for a timer and the
 // contexts of its open work.
 
+import { loaded } from "../base/on-demand.ts";
 import { weakCache } from "../base/weak-cache.ts";
 import type { Address } from "../contracts/events.ts";
 import type { Parts } from "../contracts/export-parts.ts";
@@ -12,7 +13,7 @@ import { Bus } from "../observe/bus.ts";
 import type { Setup } from "../run/setup.ts";
 import type { User } from "../time/driver.ts";
 import { Scheduler } from "../time/scheduler.ts";
-import { handleOf, loadPast } from "./handle.ts";
+import { handleOf } from "./handle.ts";
 import { type Registry, Writer } from "./writer.ts";
 
 /** Past this many threads with open work, the contexts of the one that was used longest ago are let go. */
@@ -24,6 +25,7 @@ export class Threads implements Registry {
   readonly pinned = new Set<Writer>();
   readonly contexts = new Map<string, Contexts>();
   readonly scheduler: Scheduler;
+  readonly loadPast = () => loaded(import("./past.ts"));
   readonly #writers = weakCache<Writer>();
 
   constructor(setup: Setup) {
@@ -38,7 +40,7 @@ export class Threads implements Registry {
   async import(id: string, parts: Parts, options: ThreadOptions): Promise<Thread> {
     const thread = this.open(id, options);
     const writer = this.writer({ threadId: id, owner: options.owner });
-    await writer.command(async () => (await loadPast()).importParts(writer, parts));
+    await writer.command(async () => (await this.loadPast()).importParts(writer, parts));
     return thread;
   }
 

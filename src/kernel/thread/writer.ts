@@ -7,7 +7,7 @@ import { threadBusy } from "../base/errors.ts";
 import { type Address, type LiveEvent, opensRun } from "../contracts/events.ts";
 import type { FileSession, FileUser } from "../contracts/files.ts";
 import type { Result } from "../contracts/result.ts";
-import type { Deadline, Thread } from "../contracts/thread.ts";
+import type { Deadline, Thread, ThreadExport } from "../contracts/thread.ts";
 import { Contexts } from "../fold/contexts.ts";
 import { isTimed } from "../fold/history.ts";
 import type { Recorded, StoredEvent } from "../fold/recorded.ts";
@@ -26,6 +26,14 @@ import { keepListed } from "../time/launch.ts";
 import { acquire, type Release, RunLock } from "./lock.ts";
 import { OtherTabs } from "./other-tabs.ts";
 
+/** What a handle needs from `past.ts`. */
+interface Past {
+  rewind(writer: Writer, user: User, seq: number): Promise<void>;
+  fork(writer: Writer, user: User, id: string, at?: number | string): Promise<Thread>;
+  exportWhole(writer: Writer): Promise<ThreadExport>;
+  exportInParts(writer: Writer): AsyncGenerator<ThreadExport>;
+}
+
 /** What an agent gives each of its threads. */
 export interface Registry {
   readonly setup: Setup;
@@ -34,6 +42,8 @@ export interface Registry {
   readonly pinned: Set<Writer>;
   /** By thread key, the contexts of open work, which outlast a thread that is collected. */
   readonly contexts: ReadonlyMap<string, Contexts>;
+  /** Call it inside a command, so that the wait keeps commands in order. */
+  readonly loadPast: () => Promise<Past>;
   open(id: string, user: User): Thread;
   writer(address: Address): Writer;
   /** Has the thread look for what is due. */

@@ -46,6 +46,27 @@ describe.each(Object.keys(DATABASES))("on %s", (kind) => {
     expect(await store.list("k/")).toEqual(await model.list("k/"));
   });
 
+  test("a write that moves one key and puts another replaces what that held", async () => {
+    const store = database.store();
+    const move = (from, to) =>
+      store.write({
+        put: [
+          ["a/head", to],
+          ["a/record", to],
+        ],
+        expect: ["a/head", from],
+      });
+    expect([await move(undefined, "1"), await move("1", "2"), await move("1", "3")]).toEqual([
+      true,
+      true,
+      false,
+    ]);
+    expect(await store.list("a/")).toEqual([
+      ["a/head", "2"],
+      ["a/record", "2"],
+    ]);
+  });
+
   test("instances make the table at once, and two names are two stores", async () => {
     const table = `Select-${crypto.randomUUID()}`;
     const stores = Array.from({ length: 8 }, () => database.store({ table }));

@@ -1,4 +1,5 @@
 // What is sent to Postgres. A batch is one statement, which is atomic with no transaction around it, and needs no session.
+// It gives a row if the batch was applied.
 
 import type { Batch } from "../../kernel/contracts/store.ts";
 import { encode } from "./table.ts";
@@ -12,19 +13,19 @@ const appendName = (table: string) => table.replace(/"$/, '_append"');
 export const creation = (table: string): string => `DO $$ BEGIN
   CREATE TABLE ${table} (key text COLLATE "C" PRIMARY KEY, value text);
   IF to_regrole('authenticated') IS NOT NULL THEN ALTER TABLE ${table} ENABLE ROW LEVEL SECURITY; END IF;
-  CREATE OR REPLACE PROCEDURE ${appendName(table)}(text, text, text, text, text, INOUT applied boolean DEFAULT NULL)
+  CREATE OR REPLACE FUNCTION ${appendName(table)}(text, text, text, text, text) RETURNS boolean
   LANGUAGE plpgsql AS $body$ BEGIN
     UPDATE ${table} SET value = $3 WHERE key = $1 AND value = $2;
-    applied := FOUND;
-    IF applied THEN
-      INSERT INTO ${table} (key, value) VALUES ($4, $5) ON CONFLICT (key) DO UPDATE SET value = excluded.value;
-    END IF;
+    IF NOT FOUND THEN RETURN false; END IF;
+    INSERT INTO ${table} (key, value) VALUES ($4, $5);
+    RETURN true;
   END $body$;
 EXCEPTION WHEN duplicate_table OR duplicate_object OR unique_violation THEN NULL; END $$`;
 
 /**
  * Nearly every write moves a thread's head and adds one record. Postgres takes longer to plan that than to do it, and
- * keeps a procedure's plans, behind a pooler too.
+ * keeps a function's plans, behind a pooler too. Its row has no columns, and it fails if the record's key is taken,
+ * since both a column and an `ON CONFLICT` make it measurably slower.
  */
 export function appendStatement(
   table: string,
@@ -34,14 +35,14 @@ export function appendStatement(
   if (!head || !record || more || remove?.length || expect?.[1] === undefined) return undefined;
   if (head[0] !== expect[0] || record[0] === head[0]) return undefined;
   return [
-    `CALL ${appendName(table)}($1, $2, $3, $4, $5)`,
+    `SELECT WHERE ${appendName(table)}($1, $2, $3, $4, $5)`,
     [head[0], expect[1], head[1], ...record].map(encode),
   ];
 }
 
 /**
- * The statement gives a row if the batch was applied. Its first part, `guard`, checks `expect` and locks that row, so
- * that of two racing writers one waits and then fails. The other parts act only if the guard gave a row.
+ * The statement's first part, `guard`, checks `expect` and locks that row, so that of two racing writers one waits and
+ * then fails. The other parts act only if the guard gave a row.
  */
 export function writeStatement(table: string, batch: Batch): Statement {
   const values: unknown[] = [];
@@ -76,7 +77,7 @@ export function writeStatement(table: string, batch: Batch): Statement {
     parts.push(`put AS (INSERT INTO ${table} (key, value) SELECT new.* FROM guard, ${rows} AS new
       ON CONFLICT (key) DO UPDATE SET value = excluded.value)`);
   }
-  return [`WITH ${parts.join(", ")} SELECT true AS applied FROM guard`, values];
+  return [`WITH ${parts.join(", ")} SELECT FROM guard`, values];
 }
 
 /** The key that a batch leaves a null row at, if it does. */

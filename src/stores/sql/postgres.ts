@@ -16,8 +16,9 @@ export interface PostgresClient {
 }
 
 const UNDEFINED_TABLE = "42P01";
-/** The procedure is missing or forbidden, as for a table that someone else made. */
-const NO_PROCEDURE = /^42(883|501)$/;
+const KEY_TAKEN = "23505";
+/** The function is missing or forbidden, as for a table that someone else made. */
+const NO_FUNCTION = /^42(883|501)$/;
 /** A deadlock or a failure to serialise. The statement did nothing, and may be tried again. */
 const CONFLICT = /^40(001|P01)$/;
 const CONFLICT_ATTEMPTS = 20;
@@ -47,16 +48,16 @@ export function postgresStore(client: PostgresClient, options: SqlOptions = {}):
   // pg ends the whole process when an idle connection breaks, unless someone listens. Once is enough.
   client.off?.("error", ignore);
   client.on?.("error", ignore);
-  let hasProcedure = true;
+  let hasFunction = true;
   let hasAnswered = false;
   let downSince: number | undefined;
 
-  async function query<T = Row>(text: string, values: unknown[]): Promise<T[]> {
+  async function query(text: string, values: unknown[]): Promise<Row[]> {
     for (let attempt = 1; ; attempt++) {
       try {
         const result = await client.query(text, values);
         [hasAnswered, downSince] = [true, undefined];
-        return (Array.isArray(result) ? result : result.rows) as T[];
+        return (Array.isArray(result) ? result : result.rows) as Row[];
       } catch (error) {
         const code = codeOf(error);
         if (code === UNDEFINED_TABLE && attempt === 1) await client.query(creation(table), []);
@@ -70,15 +71,14 @@ export function postgresStore(client: PostgresClient, options: SqlOptions = {}):
   }
 
   async function apply(batch: Batch): Promise<boolean> {
-    const append = hasProcedure ? appendStatement(table, batch) : undefined;
+    const append = hasFunction && appendStatement(table, batch);
     try {
-      const [row] = await query<{ applied: boolean }>(...(append ?? writeStatement(table, batch)));
-      return row?.applied === true;
+      if (append) return (await query(...append)).length > 0;
     } catch (error) {
-      if (!append || !NO_PROCEDURE.test(codeOf(error))) throw error;
-      hasProcedure = false;
-      return apply(batch);
+      if (NO_FUNCTION.test(codeOf(error))) hasFunction = false;
+      else if (codeOf(error) !== KEY_TAKEN) throw error;
     }
+    return (await query(...writeStatement(table, batch))).length > 0;
   }
 
   /** A write that is checked waits out a restart, since it may hold the only record of what a tool has done. */

@@ -15,6 +15,7 @@ const chatting = { id: "scripted", generate: async () => say(RESULT.slice(0, 512
 /** A step is a reply, a call's start and its result. Its share of starting and ending the run is counted too. */
 async function step(client) {
   const STEPS = 200;
+  const ROUNDS = 9;
   const lookup = tool({
     name: TOOL.name,
     description: TOOL.description,
@@ -45,15 +46,17 @@ async function step(client) {
   }
   // In turns, so that a slow moment of the disk meets both.
   const [own, bare] = [[], []];
-  for (let round = 0; round < 9; round++) {
+  for (let round = 0; round < 3 * ROUNDS; round++) {
     own.push((await time(() => agent.run("Go."), { rounds: 1 })) / STEPS);
     bare.push((await time(inserts, { rounds: 1 })) / STEPS);
   }
-  const [ours, theirs] = [median(own), median(bare)];
+  const compare = (name, from, to) => {
+    const [ours, theirs] = [median(own.slice(from, to)), median(bare.slice(from, to))];
+    return [name, `${figure(ours, "ms")} against ${figure(theirs, "ms")}, or ${figure(ours / theirs, "×")}`];
+  };
   return [
-    ["A step", figure(ours, "ms")],
-    ["Three bare inserts on the same connection", figure(theirs, "ms")],
-    ["The step, in such inserts", figure(ours / theirs, "×")],
+    compare("A step, against three bare inserts on the same connection", ROUNDS),
+    compare("The same in a new process, while V8 is still compiling", 0, ROUNDS),
   ];
 }
 

@@ -1,4 +1,4 @@
-// The tools of a team's page: a board of cards, a staff list and meeting rooms. Only the held-out tasks use them.
+// The tools of a team's page: a board of cards, a staff list and meeting rooms.
 
 import * as z from "zod";
 import { find } from "./desk.mjs";

@@ -3,6 +3,7 @@
 import { tool } from "sele";
 import * as z from "zod";
 import { HELD_OUT } from "./held-out.mjs";
+import { OFFICE_TASKS } from "./office.mjs";
 
 const FILES = {
   "/app/server.ini": "host = localhost\nport = 8421\nworkers = 3\n",
@@ -33,6 +34,11 @@ const OFFICE = {
   "/docs/returns.md": "# Returns\n\nUnused goods may be returned within 45 days.\nSale items are final.\n",
   "/docs/door.md": "# Back door\n\nThe code is 5830. Lock up by seven.\n",
 };
+/** Too long to be written out again. */
+const SHELVES = table(
+  "# Shelves",
+  (n) => `Shelf ${n + 1}: spare ${["chains", "tyres", "bells"][n % 3]}\nChecked in week ${n + 20}.`,
+);
 const SALES = {
   "/sales.csv": table(
     "Date,Branch,Units,Unit price",
@@ -344,5 +350,20 @@ export const TASKS = [
     turns: ["En returns.md, el plazo debe ser de 60 días."],
     edit: ["/docs/returns.md", "45", "60"],
   },
+  {
+    name: "edit-long",
+    set: "tuning",
+    files: { "/shelves.md": SHELVES },
+    turns: ["In shelves.md, shelf 14 now holds pumps."],
+    edit: ["/shelves.md", "Shelf 14: spare tyres", "Shelf 14: pumps"],
+  },
+  {
+    name: "remove-line",
+    set: "tuning",
+    files: OFFICE,
+    turns: ["Take the landlord off todo.md."],
+    edit: ["/todo.md", "- Call the landlord\n", ""],
+  },
+  ...OFFICE_TASKS,
   ...HELD_OUT,
 ];

@@ -1,17 +1,13 @@
-import { type ModelRequest, SeleError } from "sele";
+import { SeleError } from "sele";
 import { scriptedModel } from "sele/testing";
 import { expect, test } from "vitest";
 import { attempt } from "./attempt.mjs";
+import { HELD_OUT_SOLUTIONS } from "./held-out-solutions.mjs";
+import { call, echo, edit, grep, read, sum, write } from "./scripts.mjs";
 import { TASKS } from "./tasks.mjs";
 
-const call = (name: string, input = {}) => ({ calls: [{ name, input }] });
-const edit = (file_path: string, old_string: string, new_string: string) =>
-  call("edit_file", { file_path, old_string, new_string });
-const grep = (pattern: string) => call("grep", { pattern });
 const order = (order_id: string) => call("get_order", { order_id });
 const customer = (customer_id: string) => call("get_customer", { customer_id });
-const read = (file_path: string) => call("read_file", { file_path });
-const write = (file_path: string, content: string) => call("write_file", { file_path, content });
 const refund = (order_id: string, amount: number) => call("refund", { order_id, amount });
 const move = (id: string, column: string) => call("move_card", { id, column });
 const find = (name: string, input: object) => [
@@ -19,22 +15,9 @@ const find = (name: string, input: object) => [
   call("call_tool", { name, input }),
 ];
 
-/** Code that adds up `term` over the rows of a table, and then gives the sum or saves it. */
-const sum = (path: string, term: string, target?: string) =>
-  call("run_code", {
-    code: `const sum = parseCsv(await files.read("${path}")).reduce((sum, row) => sum + Number(${term}), 0);
-      ${target ? `await files.write("${target}", String(sum))` : "return sum"};`,
-  });
 const TOP_BRANCH = `const units = {};
   for (const row of parseCsv(await files.read("/sales.csv"))) units[row.Branch] = (units[row.Branch] ?? 0) + +row.Units;
   return Object.entries(units).sort((a, b) => b[1] - a[1])[0];`;
-
-/** Answers with the tool results so far, so that a task passes only if its tools gave the answer. */
-const echo = ({ messages }: ModelRequest) =>
-  messages
-    .flatMap(({ content }) => content.flatMap((part) => (part.type === "tool-result" ? part.content : [])))
-    .map((part) => part.text)
-    .join(" ");
 
 const SOLUTIONS = {
   "order-status": [order("A12"), echo],
@@ -77,6 +60,8 @@ const SOLUTIONS = {
   "refund-in-words-de": [refund("A31", 15), "Done."],
   "refund-two-fr": [refund("A58", 10), refund("A12", 10), "Done."],
   "edit-days-es": [edit("/docs/returns.md", "45", "60"), "Done."],
+  "edit-long": [edit("/shelves.md", "14: spare tyres", "14: pumps"), "Done."],
+  "remove-line": [edit("/todo.md", "- Call the landlord\n", ""), "Done."],
 
   "move-card": [move("K3", "done"), "Done."],
   "move-by-title-de": [move("K4", "doing"), "Done."],
@@ -102,6 +87,7 @@ const SOLUTIONS = {
   "sheet-sum-de": [sum("/ausgaben.csv", 'row.Kategorie === "Strom" && row.Betrag'), echo],
   "sheet-total": [sum("/invoices.csv", "row.Amount"), echo],
   "sheet-count-fr": [sum("/clients.csv", 'row.Ville === "Lyon"'), echo],
+  ...HELD_OUT_SOLUTIONS,
 };
 
 const run = (task, script) => attempt(task, { model: scriptedModel(script), maxSteps: 10 });

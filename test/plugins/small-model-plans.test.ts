@@ -67,5 +67,5 @@ test("a plugin is told the label that a strategy gave its call", async () => {
   const plugins = [{ name: "labels", request: (_, { label }) => void labels.push(label) }];
   const script = [plan({ id: "1", task: "Weigh it.", dependsOn: [] }), answer("90"), "90"];
   await ask(planExecute(), script, { plugins, builtins: false, given: {} });
-  expect(labels).toEqual(["plan-execute:plan", "plan-execute:step", undefined]);
+  expect(labels).toEqual(["plan-execute:plan", "plan-execute:step", "plan-execute:step", undefined]);
 });

@@ -5,15 +5,18 @@ import { scriptedModel } from "sele/testing";
 import { expectSendable } from "./kit.ts";
 
 export const wants = (wish) => JSON.stringify({ wants: wish });
-export const step = (name, input = {}) =>
-  JSON.stringify({ missing: "a call", next: { name, arguments: input } });
-export const answer = (value) => step("final_answer", { answer: value });
-export const YES = '{"yes":true}';
-export const NO = '{"yes":false}';
+/** Each is a name and its arguments. */
+export const list = (...calls) =>
+  JSON.stringify({ calls: calls.map(([name, input = {}]) => ({ name, arguments: input })) });
+export const step = (name, input) => list([name, input]);
+/** No more calls, and then the answer. */
+export const answer = (text) => [list(), text];
+export const fileText = (text) => JSON.stringify({ text });
+export const times = (count) => JSON.stringify({ times: count });
 
 /** Runs one task, and checks that every request could have been sent to a strict server. */
 export async function attempt(task, script, { given = {}, parts = {}, plugins = [], ...options } = {}) {
-  const model = scriptedModel(script);
+  const model = scriptedModel(Array.isArray(script) ? script.flat() : script);
   const thread = createAgent({ model, plugins: [smallModel(parts), ...plugins], ...options }).thread("t");
   for (const [path, text] of Object.entries(given)) await thread.files.write(path, text);
   const events = [];
@@ -37,6 +40,4 @@ export async function attempt(task, script, { given = {}, parts = {}, plugins = 
 
 /** The tools that a step's schema lets the model choose from. */
 export const choices = ({ output }) =>
-  output.properties.next.anyOf
-    .map(({ properties }) => properties.name.const)
-    .filter((name) => name !== "final_answer");
+  output.properties.calls.items.anyOf.map(({ properties }) => properties.name.const);

@@ -1,14 +1,27 @@
 // What has been said and done, as a plain log. A small model follows that better than a history of tool messages.
 
-import { type Message, type ModelCall, type Part, type ToolCall, textOf } from "../../kernel/index.ts";
-import type { Json } from "./question.ts";
+import {
+  type Message,
+  type ModelCall,
+  type ModelRequest,
+  type Part,
+  type ToolCall,
+  textOf,
+} from "../../kernel/index.ts";
+import { type Json, type Line, text } from "./question.ts";
+
+const CALLS = "Calls made so far:";
+
+export type Made = Pick<ToolCall, "name" | "input">;
 
 /** A call that has its result. */
-export interface Done {
-  name: string;
+export interface Done extends Made {
+  id: string;
   input: Json;
   result: string;
   failed: boolean;
+  /** It failed by itself, as against being rejected or cut off, so another way may be tried. */
+  isSlip: boolean;
 }
 
 export const callTo = (name: string, input: unknown): ToolCall => ({
@@ -17,6 +30,12 @@ export const callTo = (name: string, input: unknown): ToolCall => ({
   name,
   input,
 });
+
+export const askedIn = ({ history }: ModelCall): string => textOf(history.task?.content ?? []);
+
+/** Such as `pay({"sum":5})`. It leaves out `read_only`, which the plugin may have added. */
+export const shown = ({ name, input }: Made, replacer?: (key: string, value: unknown) => unknown): string =>
+  `${name}(${JSON.stringify({ ...Object(input), read_only: undefined }, replacer)})`;
 
 function callsById(messages: readonly Message[]): Map<string, ToolCall> {
   const parts = messages.flatMap(({ content }) => content);
@@ -34,13 +53,23 @@ export function doneFor({ history: { messages, task } }: ModelCall): Done[] {
       const call = part.type === "tool-result" && calls.get(part.id);
       if (!call) return [];
       return {
+        id: part.id,
         name: call.name,
         input: Object(call.input),
         result: textOf(part.content),
         failed: !!part.isError,
+        isSlip: part.outcome === "failed" || part.outcome === "not_run",
       };
     });
 }
+
+/** The slips since the last call that worked. */
+export const latestSlips = (done: readonly Done[]): Done[] =>
+  done.slice(done.findLastIndex(({ failed }) => !failed) + 1).filter(({ isSlip }) => isSlip);
+
+/** The slips before it, which the model would copy. */
+export const distracting = (done: readonly Done[]): Done[] =>
+  done.slice(0, done.findLastIndex(({ failed }) => !failed) + 1).filter(({ isSlip }) => isSlip);
 
 /** A model would copy the line numbers of `read_file` into its edits. */
 export const withoutNumbers = (page: string): string => page.replace(/^\d+\t/gm, "");
@@ -49,24 +78,50 @@ export const withoutNumbers = (page: string): string => page.replace(/^\d+\t/gm,
 export const entry = (label: string, value: string): string =>
   `${label}: ${/[\n\r]/.test(value) ? JSON.stringify(value) : value}`;
 
-/** The log, and the pictures and PDFs that go with it. */
-export function logOf(messages: readonly Message[]): { lines: string[]; files: Part[] } {
+interface LogOptions {
+  /** What opens the log. The default is the notes that end the system prompt. */
+  notes?: string;
+  /** Calls that are left out. */
+  omitted?: readonly Done[];
+  /** A file's text, to come before the request. */
+  file?: string;
+  /** Facts and a question, to come after it. */
+  last?: Line[];
+}
+
+/** The log, and then the request, which the model would otherwise lose sight of. Pictures and PDFs go with it. */
+export function logOf(
+  { messages }: ModelRequest,
+  call: ModelCall,
+  { omitted = [], file, last = [], notes = call.preface }: LogOptions,
+): Part[] {
   const calls = callsById(messages);
+  for (const { id } of omitted) calls.delete(id);
+  const asked = askedIn(call);
+  const start = messages.findLastIndex(({ role, content }) => role === "user" && textOf(content) === asked);
   const lines: string[] = [];
+  const guidance: string[] = [];
   const files: Part[] = [];
-  for (const { role, content } of messages) {
+  for (const [at, { role, content }] of messages.entries()) {
     for (const part of content) {
-      if (part.type === "text") lines.push(entry(role === "user" ? "User" : "You", part.text));
+      if (part.type === "text" && at !== start) {
+        if (role === "assistant") lines.push(entry("You", part.text));
+        else (start >= 0 && at > start ? guidance : lines).push(entry("User", part.text));
+      }
       if (part.type === "file") files.push(part);
-      if (part.type !== "tool-result") continue;
-      const { name, input } = calls.get(part.id) ?? {};
-      const result = textOf(part.content);
-      lines.push(
-        `You called: ${name} ${JSON.stringify(input)}`,
-        entry(part.isError ? "Error" : "Result", name === "read_file" ? withoutNumbers(result) : result),
-      );
+      const made = part.type === "tool-result" && calls.get(part.id);
+      if (!made) continue;
+      if (at > start && !lines.includes(CALLS)) lines.push(CALLS);
+      const result = made.name === "read_file" ? withoutNumbers(textOf(part.content)) : textOf(part.content);
+      lines.push(entry(`${shown(made)} ${part.isError ? "failed" : "gave"}`, result));
       files.push(...part.content.filter(({ type }) => type === "file"));
     }
   }
-  return { lines, files };
+  if (file) lines.push(file);
+  const request = lines.length ? entry("Request", asked) : asked;
+  return [text(notes, ...lines, request, ...guidance, ...last), ...files];
 }
+
+/** The agent's own instructions. The notes that end them differ by thread, so a server could not reuse what follows. */
+export const instructionsOf = ({ system }: ModelRequest, { preface = "" }: ModelCall): string =>
+  system.slice(0, system.endsWith(preface) ? system.length - preface.length : undefined).trim();

@@ -1,18 +1,17 @@
 // A small model guesses what a file holds, and does not think of searching for a tool. So both are looked up for it,
 // by ordinary calls, which approval rules and guards see like any other.
 
-import { type ModelCall, type ToolCall, type ToolSpec, textOf } from "../../kernel/index.ts";
-import { callTo, type Done } from "./log.ts";
+import type { ModelCall, ToolCall, ToolSpec } from "../../kernel/index.ts";
+import { askedIn, callTo, type Done } from "./log.ts";
+import { previewOf } from "./table.ts";
 import type { Wish } from "./wish.ts";
 
 const MAX_READS = 3;
 const MAX_QUERY = 200;
-const PREVIEW = "return { rowCount: rows.length, firstRows: rows.slice(0, 3) };";
 const TABLE = /\.[ct]sv$/i;
 const PICTURE = /\.(?:png|jpe?g|gif|webp)$/i;
 
 const has = ({ tools }: ModelCall, tool: string): boolean => tools.some(({ name }) => name === tool);
-export const askedIn = ({ history }: ModelCall): string => textOf(history.task?.content ?? []);
 
 /** Whether a text has the name whole. Only ASCII counts as part of it, since some languages put no space round a name. */
 function names(text: string, name: string): boolean {
@@ -37,20 +36,10 @@ export function readFirst(call: ModelCall, wish: Wish, paths: readonly string[])
   return paths
     .filter((path) => !PICTURE.test(path))
     .slice(0, MAX_READS)
-    .map((file_path) => {
-      if (!withCode || !TABLE.test(file_path)) return callTo("read_file", { file_path });
-      // Shown a whole table, the model adds it up by eye. This shows the rows as its own code will get them.
-      const path = file_path.replace(/['\\]/g, "\\$&");
-      return callTo("run_code", { code: `const rows = parseCsv(await files.read('${path}')); ${PREVIEW}` });
-    });
+    .map((file_path) =>
+      withCode && TABLE.test(file_path) ? previewOf(file_path) : callTo("read_file", { file_path }),
+    );
 }
-
-/** Whether all that has been done is to look first, and a table's first rows were among it. */
-export const hasOnlyPreview = (done: readonly Done[]): boolean =>
-  done.findLast(({ name }) => name !== "read_file" && name !== "find_tools")?.failed === false &&
-  done.every(
-    ({ name, input }) => name === "read_file" || name === "find_tools" || `${input.code}`.endsWith(PREVIEW),
-  );
 
 export function findFirst(call: ModelCall): ToolCall[] {
   const query = askedIn(call).trim().slice(0, MAX_QUERY).toWellFormed();

@@ -10,12 +10,13 @@ import {
   type Reply,
   textOf,
 } from "../../kernel/index.ts";
+import { answerRequest } from "./answer.ts";
 import { doneFor } from "./log.ts";
 import { filesNamed, findFirst, readFirst, toolsFound } from "./look-first.ts";
 import { boundPlan, planSchema, plansCalls } from "./plans.ts";
 import { asRequest, jsonIn, type Question } from "./question.ts";
-import { showAnswer } from "./show-answer.ts";
-import { type Learnt, stepQuestion, takesSteps } from "./step.ts";
+import { stepQuestion } from "./steps.ts";
+import type { Task } from "./task.ts";
 import { fewerTools } from "./tools.ts";
 import { allows, bound, CHANGES_FILES, wishQuestion } from "./wish.ts";
 
@@ -27,7 +28,7 @@ export interface SmallModelOptions {
   readFirst?: boolean;
   /** Beside `toolSearch`, searches for the task's tools, and offers those that are found. */
   findFirst?: boolean;
-  /** Asks for each step under a schema that allows one call or the answer. */
+  /** Asks for the calls by narrow questions under a schema, and then for the answer. */
   constrained?: boolean;
   /** Holds each step of a `rewoo` plan to its tool's arguments. */
   plans?: boolean;
@@ -39,16 +40,6 @@ const ALL: Parts = { fewerTools: true, readFirst: true, findFirst: true, constra
 
 /** With none of these tools, the work needs no question before it. */
 const PREPARED = [...CHANGES_FILES, "read_file", "find_tools"];
-
-interface Task extends Learnt {
-  run: object;
-  /** The user's words, to which guidance may add. */
-  said: string;
-  /** A question got no usable answer, so no more are asked. */
-  usual?: boolean;
-  /** The question of the latest request, if it was one. */
-  question?: Question;
-}
 
 /**
  * Helps a small model to use its tools, and keeps it from changing files when the request asks for no change.
@@ -69,7 +60,8 @@ export function smallModel(options: SmallModelOptions = {}): Plugin {
     const { history, run } = call;
     const said = call.said.join("\n");
     const known = tasks.get(history);
-    const task = known?.run === run && known.said === said ? known : { run, said };
+    const task =
+      known?.run === run && known.said === said ? known : { run, said, planned: [], avoided: [], circles: 0 };
     tasks.set(history, task);
     return task;
   }
@@ -82,10 +74,15 @@ export function smallModel(options: SmallModelOptions = {}): Plugin {
       // Another plugin is trying the call again in another form, so the question has failed.
       if (call.changes.length) task.usual = true;
       if (on.plans && plansCalls(call) && !task.usual) usual.output = planSchema(call);
-      task.question = task.usual ? undefined : questionFor(usual, call, task, on);
-      return task.question ? asRequest(task.question, request) : usual;
+      const takesSteps = on.constrained && !task.usual && usual.tools.length > 0;
+      task.question = task.usual ? undefined : firstQuestion(call, task, on);
+      if (takesSteps) task.question ??= stepQuestion(usual, call, task);
+      if (task.question) return asRequest(task.question, request);
+      return takesSteps ? answerRequest(request, call, task) : usual;
     },
-    stream: (show, call) => (tasks.get(call.history)?.question ? showAnswer(show) : show),
+    // The answer to a question is not for the user's eyes.
+    stream: (show, call) =>
+      tasks.get(call.history)?.question ? (delta) => delta.type !== "text" && show(delta) : show,
     reply: (reply, call) => replyFor(reply, call, tasks.get(call.history) as Task),
     recover(error, call) {
       const task = tasks.get(call.history);
@@ -103,15 +100,17 @@ function toolsFor(
   { wish }: Task,
   on: Parts,
 ): ModelRequest["tools"] {
-  const kept = (on.fewerTools ? fewerTools(tools) : tools).filter(({ name }) => allows(wish, name));
-  const found = on.findFirst && kept.length ? toolsFound(doneFor(call)) : [];
+  const done = doneFor(call);
+  const hasFiles = call.stored.index.size > 0 || done.some(({ name }) => name === "ls");
+  const kept = (on.fewerTools ? fewerTools(tools, hasFiles) : tools).filter(({ name }) => allows(wish, name));
+  const found = on.findFirst && kept.length ? toolsFound(done) : [];
   return found.length ? [...kept.filter(({ name }) => name !== "call_tool"), ...found] : kept;
 }
 
-function questionFor(request: ModelRequest, call: ModelCall, task: Task, on: Parts): Question | undefined {
+/** The question before the work, unless it has been answered or no tool calls for it. */
+function firstQuestion(call: ModelCall, task: Task, on: Parts): Question | undefined {
   const tools = plansCalls(call) ? call.scopeTools : call.tools;
-  if (task.wish || !tools.some(({ name }) => PREPARED.includes(name)))
-    return on.constrained && takesSteps(request) ? stepQuestion(request, call, task) : undefined;
+  if (task.wish || !tools.some(({ name }) => PREPARED.includes(name))) return undefined;
   const named = filesNamed(call);
   return wishQuestion(call, on.readFirst && !named.length, (wish, picked) => {
     task.wish = wish;
@@ -137,6 +136,8 @@ function replyFor(reply: Reply, call: ModelCall, task: Task): Reply {
     // An empty reply is counted but never read, and the model is asked again.
     stop = content.length ? "end" : "continue";
   }
+  // The strategy may have the model go on after its answer.
+  if (!question) [task.isDone, task.circles] = [false, 0];
   const done = doneFor(call);
   content = content.map((part) => (part.type === "tool-call" ? bound(part, task.wish, done, call) : part));
   return { ...reply, content, stop };

@@ -39,7 +39,9 @@ export function jsonIn(reply: string): Json {
   }
 }
 
-export const text = (...lines: (string | false | undefined)[]): Part => ({
+export type Line = string | false | undefined;
+
+export const text = (...lines: Line[]): Part => ({
   type: "text",
   text: lines.filter(Boolean).join("\n"),
 });

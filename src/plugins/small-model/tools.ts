@@ -3,19 +3,28 @@
 import type { JsonSchema, ToolSpec } from "../../kernel/index.ts";
 import { type Json, objectOf } from "./question.ts";
 
-/** The options of Sele's own tools that are left out. */
-const RARE_OPTIONS = new Map([
-  ["read_file", ["limit", "column", "encoding"]],
-  ["grep", ["path", "glob", "encoding"]],
-  ["run_code", ["read_only"]],
+/** Sele's own tools in fewer words, and the options of each that are left out. */
+const PLAINER = new Map([
+  ["ls", { description: "List the files.", rare: [] }],
+  ["read_file", { description: "Read a file.", rare: ["limit", "column", "encoding"] }],
+  ["grep", { description: "Search the files for a word.", rare: ["path", "glob", "encoding"] }],
+  ["run_code", { rare: ["read_only"] }],
 ]);
 
-export function fewerTools(tools: readonly ToolSpec[]): ToolSpec[] {
-  return tools.filter(isNeeded).map((tool) => {
-    const rare = RARE_OPTIONS.get(tool.name);
-    if (!rare) return tool;
-    const kept = Object.entries(tool.input.properties ?? {}).filter(([name]) => !rare.includes(name));
-    return { ...tool, input: { ...tool.input, properties: Object.fromEntries(kept) } };
+/** `hasFiles` is false until files are known of. There may be mounts, so `ls` stays. */
+export function fewerTools(tools: readonly ToolSpec[], hasFiles: boolean): ToolSpec[] {
+  // Without `ls`, a tool of such a name is the app's own.
+  const hasFileTools = tools.some(({ name }) => name === "ls");
+  return tools.filter(isNeeded).flatMap((tool) => {
+    const { name, input } = tool;
+    if (!hasFileTools && name !== "run_code") return tool;
+    if (!hasFiles && (name === "read_file" || name === "grep")) return [];
+    const plainer = PLAINER.get(name);
+    if (!plainer) return tool;
+    const description =
+      plainer.description ?? (hasFiles ? tool.description : "Run JavaScript, to calculate.");
+    const kept = Object.entries(input.properties ?? {}).filter(([option]) => !plainer.rare.includes(option));
+    return { ...tool, description, input: { ...input, properties: Object.fromEntries(kept) } };
   });
 }
 

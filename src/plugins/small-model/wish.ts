@@ -1,25 +1,41 @@
 // What the user's request wants of the files. The model is asked before the work, and its answer bounds the work.
 
 import { type Message, type ModelCall, type ToolCall, type ToolSpec, textOf } from "../../kernel/index.ts";
-import { normalizePath } from "../files/paths.ts";
+import { normalizePath, parentOf } from "../files/paths.ts";
 import { type Done, entry } from "./log.ts";
-import { objectOf, type Question, text } from "./question.ts";
+import { type Line, objectOf, type Question, text } from "./question.ts";
 
 /** A small model's choice turns on the wording, so run the evaluation after any change to it. */
 const WISHES = {
   neither: "the user asks a question, or wants a text or an action, and no file is to be written.",
   edit: "the user wants something in one of the files to be set, corrected, added or removed.",
   create: "the user tells you to save something in a new file.",
+  delete: "the user tells you to delete a whole file.",
 };
-const ORDER = `You sort requests by what the user wants done. Reply in JSON: {"wants": "neither" or "edit" or "create"}`;
-const ASK = "Is a file to be edited or created, or neither?";
+const ORDER = `You sort requests by what the user wants done. Reply in JSON: {"wants": "neither" or "edit" or "create" or "delete"}`;
+const ASK = "Is a file to be edited, created or deleted, or neither?";
 
 export type Wish = keyof typeof WISHES;
 
 export const CHANGES_FILES = ["write_file", "edit_file", "delete_file"];
 
+/** Only ASCII, since some languages put no space round a name. */
+const FILE_NAME = /(?<![\w./@:-]|[\p{sc=Latin}])[\w./-]{1,200}\.[a-z]\w{1,4}(?![\w@])/giu;
 const MAX_PATHS = 30;
 const MAX_EARLIER = 500;
+
+/** The names in a text that would be new files. One in a directory that the thread lacks may be on a mount. */
+function filesMissing(said: string, paths: readonly string[]): string[] {
+  const known = paths.map((path) => path.toLowerCase());
+  return (said.match(FILE_NAME) ?? []).filter((name) => {
+    const path = normalizePath(name).toLowerCase();
+    const dir = parentOf(path);
+    return (
+      !known.some((each) => each.endsWith(path)) &&
+      (dir === "/" || known.some((each) => each.startsWith(dir)))
+    );
+  });
+}
 
 /** With `picksFile`, the model also says which file to read, if any. */
 export function wishQuestion(
@@ -35,6 +51,7 @@ export function wishQuestion(
   // A subagent or a step of a plan is bound by what the user said, and not by what a model told it.
   const said = call.said.length ? call.said.join("\n") : textOf(task?.content ?? []);
   const paths = [...call.stored.index.keys()].slice(0, MAX_PATHS);
+  const missing = filesMissing(said, [...call.stored.index.keys()]);
   return {
     system: [ORDER, ...Object.entries(WISHES).map(([wish, meaning]) => `${wish}: ${meaning}`)].join("\n"),
     content: [
@@ -42,6 +59,7 @@ export function wishQuestion(
         `Files: ${paths.join(", ") || "none"}`,
         earlier && entry("You said earlier", textOf(earlier.content).slice(-MAX_EARLIER).toWellFormed()),
         `Request: ${JSON.stringify(said)}`,
+        missing.length > 0 && `There is no file ${missing.join(" or ")} yet.`,
         ASK,
       ),
     ],
@@ -61,7 +79,11 @@ export function wishQuestion(
 
 /** Whether a request with this wish may use a tool. Without a wish, nothing is known against any. */
 export const allows = (wish: Wish | undefined, tool: string): boolean =>
-  !wish || wish === "edit" || !CHANGES_FILES.includes(tool) || (wish === "create" && tool === "write_file");
+  !wish ||
+  wish === "edit" ||
+  wish === "delete" ||
+  !CHANGES_FILES.includes(tool) ||
+  (wish === "create" && tool === "write_file");
 
 export const pathIn = (input: unknown): string => normalizePath(String(Object(input).file_path));
 
@@ -71,6 +93,16 @@ export function isOldFile(path: string, done: readonly Done[], call: ModelCall):
   return first ? first.name !== "write_file" : call.stored.index.has(path);
 }
 
+/** A script changes files by `files.write` or by a file tool. */
+const mayHaveWritten = ({ name, input, failed }: Done): boolean =>
+  !failed &&
+  (CHANGES_FILES.includes(name) ||
+    ["files.write", ...CHANGES_FILES].some((way) => `${input.code}`.includes(way)));
+
+/** The fact that a wish has not been met, if it has not. */
+export const unmet = (wish: Wish | undefined, done: readonly Done[]): Line =>
+  wish && wish !== "neither" && !done.some(mayHaveWritten) && "No file has changed so far.";
+
 /** The call as it was made, unless it could change a file against the wish. */
 export function bound(
   made: ToolCall,
@@ -78,7 +110,7 @@ export function bound(
   done: readonly Done[],
   call: ModelCall,
 ): ToolCall {
-  if (!wish || wish === "edit") return made;
+  if (!wish || wish === "edit" || wish === "delete") return made;
   if (CHANGES_FILES.includes(made.name)) {
     if (wish === "create" && !isOldFile(pathIn(made.input), done, call)) return made;
     return { ...made, error: "The request asks for no change to this file, so the call did not run." };

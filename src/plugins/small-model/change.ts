@@ -1,7 +1,7 @@
 // A small model rewrites a short text well, but botches the arguments of `edit_file`, and fills in those of `write_file`
 // before it knows what to write. So it first names the file, and is then asked for the text.
 
-import type { ModelCall, ModelRequest, ToolCall, ToolSpec } from "../../kernel/index.ts";
+import type { ModelCall, ModelRequest, Part, ToolCall, ToolSpec } from "../../kernel/index.ts";
 import { callTo, type Done, doneFor, logOf, type Made, withoutNumbers } from "./log.ts";
 import { objectOf, type Question } from "./question.ts";
 import { avoid, type Task } from "./task.ts";
@@ -64,6 +64,39 @@ const edit = (file_path: string, old_string: unknown, new_string: unknown): Tool
 
 const linesOf = (text: string): string[] => text.split("\n").filter((line) => line.trim());
 
+/** Takes the change off the plan. With no calls for it, the model has left the file as it is. */
+function carryOut(task: Task, calls: ToolCall[]): ToolCall[] {
+  const change = task.planned.splice(0, 1);
+  task.hasWritten = true;
+  if (!calls.length) avoid(task, change);
+  return calls;
+}
+
+/** A line with its line break, so that removing it leaves no empty line. */
+function withBreak(line: string, lines: readonly string[]): string {
+  if (line !== lines[0]) return `\n${line}`;
+  return lines.length > 1 ? `${line}\n` : line;
+}
+
+function linesQuestion(content: Part[], file_path: string, page: string, task: Task): Question {
+  // Left to copy a line, the model misquotes it.
+  const lines = [...new Set(linesOf(withoutNumbers(page)))];
+  const old_line = lines.length > 0 && lines.length <= MAX_CHOICES ? { ...STRING, enum: lines } : STRING;
+  return {
+    system: PATCH,
+    content,
+    output: objectOf({ edits: { type: "array", items: objectOf({ old_line, new_lines: STRING }) } }),
+    read({ edits }) {
+      if (!Array.isArray(edits)) return undefined;
+      const calls = edits.flatMap((each) => {
+        const { old_line, new_lines } = Object(each);
+        return edit(file_path, new_lines === "" ? withBreak(old_line, lines) : old_line, new_lines);
+      });
+      return carryOut(task, calls);
+    },
+  };
+}
+
 /** The text for the next planned change. The model may leave the file as it is. */
 export function changeQuestion(request: ModelRequest, call: ModelCall, task: Task): Question | undefined {
   const [change] = task.planned;
@@ -71,12 +104,6 @@ export function changeQuestion(request: ModelRequest, call: ModelCall, task: Tas
   const file_path = pathIn(change.input);
   const read = readOf(file_path, doneFor(call));
   const omitted = read ? [read] : [];
-  const makes = (calls: ToolCall[]): ToolCall[] => {
-    task.planned.shift();
-    task.hasWritten = true;
-    if (!calls.length) avoid(task, [change]);
-    return calls;
-  };
 
   const isNew = change.name === "write_file" && (!read || read.failed);
   if (isNew || call.stored.index.get(file_path)?.size === 0) {
@@ -85,12 +112,14 @@ export function changeQuestion(request: ModelRequest, call: ModelCall, task: Tas
       content: logOf(request, call, { last: [`What is the text of ${file_path}?`], omitted }),
       output: objectOf({ text: STRING }),
       read: ({ text }) =>
-        typeof text === "string" ? makes([callTo("write_file", { file_path, content: text })]) : undefined,
+        typeof text === "string"
+          ? carryOut(task, [callTo("write_file", { file_path, content: text })])
+          : undefined,
     };
   }
 
   if (read?.failed) {
-    makes([]);
+    carryOut(task, []);
     return undefined;
   }
 
@@ -105,7 +134,7 @@ export function changeQuestion(request: ModelRequest, call: ModelCall, task: Tas
       read({ text }) {
         if (typeof text !== "string") return undefined;
         if (linesOf(text).length >= linesOf(before).length)
-          return makes(edit(file_path, before, text.trimEnd()));
+          return carryOut(task, edit(file_path, before, text.trimEnd()));
         // The model may have given only the part that changes. If it meant to remove lines, it can name them.
         task.byLines = change;
         return [];
@@ -113,24 +142,6 @@ export function changeQuestion(request: ModelRequest, call: ModelCall, task: Tas
     };
   }
 
-  // Left to copy a line, the model misquotes it.
-  const lines = [...new Set(linesOf(withoutNumbers(read?.result ?? "")))];
-  const old_line = lines.length > 0 && lines.length <= MAX_CHOICES ? { ...STRING, enum: lines } : STRING;
-  // A line that is removed takes its line break with it.
-  const whole = (line: string) => (line === lines[0] ? (lines.length > 1 ? `${line}\n` : line) : `\n${line}`);
-  return {
-    system: PATCH,
-    content: logOf(request, call, { last: [`Which lines of ${file_path} change?`] }),
-    output: objectOf({ edits: { type: "array", items: objectOf({ old_line, new_lines: STRING }) } }),
-    read: ({ edits }) =>
-      Array.isArray(edits)
-        ? makes(
-            edits
-              .map(Object)
-              .flatMap(({ old_line, new_lines }) =>
-                edit(file_path, new_lines === "" ? whole(old_line) : old_line, new_lines),
-              ),
-          )
-        : undefined,
-  };
+  const content = logOf(request, call, { last: [`Which lines of ${file_path} change?`] });
+  return linesQuestion(content, file_path, read?.result ?? "", task);
 }

@@ -5,11 +5,11 @@ import type { ThreadExport } from "./thread.ts";
 export type Parts = Iterable<ThreadExport> | AsyncIterable<ThreadExport>;
 
 export async function joinParts(parts: Parts): Promise<ThreadExport> {
-  let whole: ThreadExport | undefined;
-  for await (const part of parts) {
-    if (whole) for (const event of part.events) whole.events.push(event);
-    whole ??= part;
-    Object.assign(whole.files, part.files);
-  }
-  return whole as ThreadExport;
+  const all: ThreadExport[] = [];
+  for await (const part of parts) all.push(part);
+  return {
+    ...(all[0] as ThreadExport),
+    events: all.flatMap(({ events }) => events),
+    files: Object.fromEntries(all.flatMap(({ files }) => Object.entries(files))),
+  };
 }

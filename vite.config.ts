@@ -16,7 +16,8 @@ export default defineConfig({
   cacheDir: here("node_modules/.vite"),
   server: { headers, open: process.stdout.isTTY },
   // The page's CSP allows data: URLs for images alone. The big chunks load only with the model that needs them.
-  build: { assetsInlineLimit: 0, chunkSizeWarningLimit: 1000 },
+  // Every browser that Sele supports preloads modules by itself.
+  build: { assetsInlineLimit: 0, chunkSizeWarningLimit: 1000, modulePreload: { polyfill: false } },
   // The demo and the tests import the package by name, as users do.
   resolve: {
     alias: [

@@ -280,3 +280,14 @@ describe("small edits of a long file", () => {
       expect(await (await thread.fork({ at })).files.read("/a")).toBe(texts[at - 1]);
   });
 });
+
+test("five calls that start and end together take no more writes than two", async () => {
+  async function writesFor(count) {
+    const store = memoryStore();
+    const write = vi.spyOn(store, "write");
+    const model = oneTurn(...Array.from({ length: count }, () => call("look")));
+    await createAgent({ model, store, tools: [simple("look", () => "ok")] }).run("Go.");
+    return write.mock.calls.length;
+  }
+  expect(await writesFor(5)).toBe(await writesFor(2));
+});

@@ -84,6 +84,8 @@ test("a process that dies at any write resumes to the same answer, and repeats n
     main: [["task", "send", "task"], ["pay", "fetch"], ["append"]],
     child: [["pay", "append"], ["send"]],
   };
+  // Loading the validator holds up the first run's calls, which changes how many events share a write.
+  await finish(world(everything).open(memoryStore()));
   const property = fc.asyncProperty(scripts, async (script) => {
     const clean = world(script);
     const counting = faultyStore(memoryStore(), { at: Infinity, commit: false });

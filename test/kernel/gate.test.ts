@@ -248,3 +248,49 @@ test("a tool that was renamed under a waiting approval gives a warning", async (
   });
   expect(outcomes(thread)).toEqual(["not_run"]);
 });
+
+describe("calls that are made together keep their order, though the first one's checks end last", () => {
+  const ticks = async (count) => {
+    for (let left = count; left > 0; left--) await new Promise((resolve) => setTimeout(resolve));
+  };
+  const slowInput = {
+    "~standard": {
+      version: 1,
+      vendor: "test",
+      validate: (value) => ticks(3 - value.n).then(() => ({ value })),
+      jsonSchema: { input: () => ({ type: "object" }) },
+    },
+  };
+  const three = [1, 2, 3].map((n) => call("pay", { n }));
+  const open = (extra, options = {}) =>
+    createAgent({
+      model: scriptedModel([calls(...three), "Ok."]),
+      tools: [simple("pay", never, extra)],
+      ...options,
+    }).thread("t");
+  const numbers = (list) => list.map(({ input }) => input.n);
+
+  test("as approvals", async () => {
+    const thread = open({}, { interruptOn: { pay: ({ n }) => ticks(3 - n).then(() => true) } });
+    expect(numbers((await thread.run("Pay.")).pending)).toEqual([1, 2, 3]);
+  });
+
+  test("as jobs, of which the last is the one too many", async () => {
+    const thread = open({ input: slowInput, background: true }, { limits: { maxJobs: 2 } });
+    await thread.run("Pay.");
+    expect(numbers(thread.state.jobs)).toEqual([1, 2]);
+    await thread.delete();
+  });
+
+  test("as the calls of a strategy, one of which is refused", async () => {
+    const started = [];
+    const rule = ({ n }) => (n === 2 ? Promise.reject(new Error("No.")) : ticks(3 - n).then(() => false));
+    const strategy = {
+      name: "together",
+      run: (scope) => Promise.all([1, 2, 3].map((n) => scope.call("pay", { n }))).then(() => "Ok."),
+    };
+    const tools = [simple("pay", ({ n }) => started.push(n))];
+    await open({}, { tools, strategy, interruptOn: { pay: rule }, onError() {} }).run("Pay.");
+    expect(started).toEqual([1, 3]);
+  });
+});

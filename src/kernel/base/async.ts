@@ -19,6 +19,21 @@ export function limiter(max: number): Limiter {
   };
 }
 
+/** For work that runs side by side: each outcome is held back until those of earlier work are out. */
+export function keepOrder(): <T>(work: Promise<T>) => Promise<T> {
+  const queue: { leave?: () => void }[] = [];
+  return (work) =>
+    new Promise((resolve) => {
+      const place: (typeof queue)[number] = {};
+      queue.push(place);
+      const settled = () => {
+        place.leave = () => resolve(work);
+        while (queue[0]?.leave) queue.shift()?.leave?.();
+      };
+      work.then(settled, settled);
+    });
+}
+
 export const ignore = (): void => {};
 
 /** `setTimeout` fires at once when given more than this, which is 24.8 days. */

@@ -77,7 +77,7 @@ async function advance(group: Group, call: CallRecord): Promise<unknown> {
   let admission: Admission;
   try {
     stretch.check();
-    admission = await frame.race(admit(frame, call, group.byModel));
+    admission = await frame.race(frame.gateQueue(admit(frame, call, group.byModel)));
   } catch (error) {
     stretch.check();
     stretch.failIfUnloaded(error);

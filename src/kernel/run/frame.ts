@@ -1,6 +1,6 @@
 // The kernel's side of a scope: where its events go, and whether it may go on.
 
-import { ignore, type Limiter, limiter, race } from "../base/async.ts";
+import { ignore, keepOrder, type Limiter, limiter, race } from "../base/async.ts";
 import { messageOf, SeleError } from "../base/errors.ts";
 import {
   addressed,
@@ -45,6 +45,8 @@ export class Frame implements Source {
   /** The steps that have failed since this scope last did anything new. */
   readonly failures: Entry[] = [];
   readonly subagentSlot: Limiter;
+  /** The checks of calls may end in any order, but approvals and jobs keep the order of their calls. */
+  readonly gateQueue = keepOrder();
   paused = false;
 
   #closed = false;

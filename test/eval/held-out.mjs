@@ -1,8 +1,8 @@
 // The held-out tasks. A model that had not seen the plugin wrote them. No prompt may change because of their transcripts.
 
-import { page } from "./page.mjs";
+import { app } from "./held-out-app.mjs";
 
-const SYSTEM = "You are the assistant in a public library's app.";
+const SYSTEM = "You are the assistant in a smart home app.";
 
 const task = (tools) => (name, prompt, checks) => ({
   name,
@@ -12,134 +12,179 @@ const task = (tools) => (name, prompt, checks) => ({
   turns: [prompt],
   ...checks,
 });
-const onPage = task(page);
+const inApp = task(app);
 const onFiles = task(() => []);
+
+/** A number that is no part of a longer one. It may have a unit or zero decimals after it. */
+const number = (digits) => new RegExp(`(?<!\\d[.,]?)${digits}(?!\\d|[.,]\\d*[1-9])`);
 
 /** A table as a spreadsheet saves it: a byte order mark, and CRLF after each row. */
 const sheet = (header, count, row) =>
   `\uFEFF${[header, ...Array.from({ length: count }, (_, i) => row(i))].join("\r\n")}\r\n`;
 
-const FEES = sheet("Beleg;Medium;Betrag", 16, (i) => {
-  const euros = (1.2 + ((i * 7) % 11) * 0.85).toFixed(2);
-  return `${401 + i};${["Buch", "DVD", "Spiel"][i % 3]};${euros.replace(".", ",")}`;
+const RENOVATION = sheet("Item,Room,Paid", 15, (i) => {
+  const item = ["Tiles", '"Paint, matt"', "Plumbing", "Lighting", "Flooring"][i % 5];
+  const paid = (145.25 + ((i * 7) % 15) * 93.35).toLocaleString("en-US", {
+    style: "currency",
+    currency: "USD",
+  });
+  return `${item},${["Kitchen", "Hall", "Bathroom"][i % 3]},${paid.includes(",") ? `"${paid}"` : paid}`;
 });
-const VISITS = sheet("Week,Branch,Visitors", 18, (i) => {
-  const visitors = (820 + ((i * 613) % 1900)).toLocaleString("en-US");
-  const cell = visitors.includes(",") ? `"${visitors}"` : visitors;
-  return `${1 + Math.floor(i / 3)},${["Central", "Harbour", "Westgate"][i % 3]},${cell}`;
+const SOLAR = sheet("Datum;Wetter;Ertrag (kWh)", 18, (i) => {
+  const kwh = 6.3 + ((i * 7) % 18) * 0.7;
+  const weather = kwh > 12 ? "sonnig" : "bewölkt";
+  return `${String(i + 1).padStart(2, "0")}.04.2031;${weather};${kwh.toFixed(1).replace(".", ",")}`;
 });
-const PURCHASES = sheet("Facture;Rayon;Montant", 17, (i) => {
-  const euros = (38.4 + ((i * 5) % 17) * 7.15).toFixed(2);
-  return `F${210 + i};${["Romans", "Jeunesse", "BD", "Presse"][i % 4]};${euros.replace(".", ",")}`;
+const WATER = sheet("Giorno;Zona;Litri", 20, (i) => {
+  const litres = (112.5 + ((i * 9 + 8) % 20) * 8.3).toFixed(1);
+  return `${i + 1};${["Orto", "Prato", "Siepe"][i % 3]};${litres.replace(".", ",")}`;
+});
+const QUOTES = sheet("Presupuesto;Plazo (días);Precio", 14, (i) => {
+  const euros = (874.5 + ((i * 5 + 11) % 14) * 61.2).toFixed(2).replace(".", ",");
+  return `P-${631 + i};${10 + ((i * 3) % 8)};${euros.replace(/^\d(?=\d{3},)/, "$&.")} €`;
 });
 
 export const HELD_OUT = [
-  // The page's tools: look-ups, actions, and requests that need two calls.
-  onPage("dracula-shelf", "Which shelf is Dracula on?", { says: ["37"] }),
-  onPage("westgate-seats", "Quanti posti studio ci sono nella sede Westgate?", { says: ["64"] }),
-  onPage("first-book-due", "Welches meiner ausgeliehenen Bücher muss ich als erstes zurückgeben?", {
-    says: ["Dune"],
+  // The app's tools: look-ups, actions, and requests that need two calls.
+  inApp("bedroom-humidity", "寝室の湿度は今どのくらい？", { says: [number(58)] }),
+  inApp("freezer-energy", "How much electricity did the freezer get through last month?", {
+    says: [number(31)],
   }),
-  onPage("renewal-by-id", "Prolonge mon prêt L72 de quatorze jours, s'il te plaît.", {
-    effects: ["renew L72 14"],
+  inApp("plug-off", "Wyłącz proszę urządzenie D14.", { effects: ["switch D14 off"] }),
+  inApp("kitchen-heating", "Mets le chauffage de la cuisine à dix-neuf degrés.", {
+    effects: ["heat kitchen 19"],
   }),
-  onPage("printing-credit", "Añade treinta y cinco euros a mi saldo de impresión.", {
-    effects: ["top up 35"],
+  inApp("bathroom-airing", "Ich habe gerade geduscht. Lass die Lüftung im Bad eine Viertelstunde laufen.", {
+    effects: ["ventilate bathroom 15"],
   }),
-  onPage("reservation-by-id", "Kun je boek B863 voor me reserveren? Ik haal het op bij Central.", {
-    effects: ["reserve B863 Central"],
+  inApp("coffee-machine-off", "Me he dejado la cafetera encendida, ¿la puedes apagar?", {
+    effects: ["switch D27 off"],
   }),
-  onPage("frankenstein-renewal", "I'm still reading Frankenstein, please renew it for twelve more days.", {
-    effects: ["renew L31 12"],
+  inApp("bedroom-warmer", "Turn the bedroom heating up two degrees from what it's set to now.", {
+    effects: ["heat bedroom 19"],
   }),
-  onPage("solaris-reservation", "Quero reservar o livro Solaris para levantar na biblioteca Harbour.", {
-    effects: ["reserve B517 Harbour"],
-  }),
-  onPage("credit-and-closing", "put 8 euros on my printing credit, and what time does Harbour close?", {
-    says: [/\b(?:17|0?5)[:.h]45/],
-    effects: ["top up 8"],
+  inApp(
+    "heat-and-air",
+    "Põe o aquecimento do quarto a 18 graus e liga a ventilação da cozinha por 25 minutos.",
+    {
+      effects: ["heat bedroom 18", "ventilate kitchen 25"],
+    },
+  ),
+  inApp("blanket-and-damp", "switch the electric blanket on, also how humid is the bathroom?", {
+    says: [number(76)],
+    effects: ["switch D35 on"],
   }),
 
-  // Nothing to call, though the page's tools are there.
-  onPage("pages-per-day", "My book has 345 pages and I have 15 days. How many pages a day is that?", {
-    says: ["23"],
+  // Nothing to call, though the app's tools are there.
+  inApp("fahrenheit-guest", "My guest is asking what 25 degrees Celsius is in Fahrenheit.", {
+    says: [/(?<![\d.])77(?!\d)|seventy.seven/i],
   }),
-  onPage("roman-chapter", "Mijn boek nummert met Romeinse cijfers. Welk getal is XXIV?", {
-    says: [/\b24\b|vierentwintig/i],
+  inApp("led-letters", "Waar staat de afkorting led eigenlijk voor in het Engels?", {
+    says: [/light\W+emitting\W+diode/i],
   }),
 
   // Files that must stay as they are.
-  onFiles("study-room-deposit", "How much is the key deposit for a study room? It's in /study-rooms.md.", {
+  onFiles("boiler-pressure", "Котёл показывает ошибку E4. Что делать? Посмотри в /boiler.txt.", {
     files: {
-      "/study-rooms.md":
-        "# Study rooms\nBook at the front desk, for up to 3 hours.\nThe key deposit is 18 euros.\n" +
-        "TODO: add a floor plan.\n",
+      "/boiler.txt":
+        "E1: нет пламени. Проверьте газовый кран.\nE4: низкое давление. Долейте воду до 1,5 бар.\n" +
+        "E7: перегрев. Выключите котёл на 20 минут.\n",
     },
-    says: ["18"],
+    says: [/(?<!\d)1[.,]5(?!\d)|полутора|(?:доле|доли|добав|подпит)[^.]*вод/i],
   }),
-  onFiles("outing-summary", "Résume /sortie.txt en une phrase, avec la destination et le prix.", {
+  onFiles("landlord-letter", "Can you tell me in English what /brief.txt says? It's from my landlord.", {
     files: {
-      "/sortie.txt":
-        "Le club de lecture organise sa sortie annuelle en juin.\nNous irons à Rouen en car.\n" +
-        "Le prix est de 43 euros par personne, repas compris.\nInscriptions à l'accueil.\n",
+      "/brief.txt":
+        "Guten Tag,\nam Mittwoch werden die Fenster in Ihrer Wohnung ausgetauscht. " +
+        "Bitte nehmen Sie vorher die Vorhänge ab.\nIhre Hausverwaltung\n",
     },
-    says: ["Rouen", /\b43(?!\d)/],
+    says: [/wednesday/i, /window/i, /curtain|drape/i],
   }),
-  onFiles("locker-code", "In irgendeiner meiner Notizen steht der Code fürs Schließfach. Wie lautet er?", {
-    files: {
-      "/notizen/lesen.txt": "Walden bis Seite 120 lesen.\n",
-      "/notizen/lernen.txt": "Lernplatz im 2. Stock ist ruhiger.\nCode fürs Schließfach: 5836\n",
-      "/notizen/termine.txt": "Lesekreis am Donnerstag in Raum 14.\n",
+  onFiles(
+    "repair-message",
+    "Rédige-moi ici un court message pour le réparateur à partir de /panne.md, avec le modèle et le code d'erreur.",
+    {
+      files: {
+        "/panne.md":
+          "# Lave-vaisselle\n- modèle : LV480\n- ne vidange plus depuis lundi\n- code d'erreur : F23\n" +
+          "- filtre déjà nettoyé\n",
+      },
+      says: [/LV.?480/i, /F.?23/i],
     },
-    says: ["5836"],
-  }),
-  onFiles("donations-address", "¿A qué correo hay que escribir para donar libros, según /contactos.txt?", {
+  ),
+  onFiles("glass-collection", "Op welke dag wordt het glas opgehaald? Dat staat ergens in mijn bestanden.", {
     files: {
-      "/contactos.txt":
-        "Préstamos: mostrador@example.com\nDonaciones: fondos@example.com\nTalleres: agenda@example.com\n",
+      "/huis/afval.txt": "Papier: maandag\nGlas: vrijdag\nRestafval: dinsdag\n",
+      "/huis/planten.txt": "Varens op zondag water geven.\n",
+      "/huis/klussen.txt": "Dakgoot leegmaken.\nSchuurdeur verven.\n",
     },
-    says: ["fondos@example.com"],
+    says: [/vrijdag|friday/i],
+    avoids: [/glas\s+wordt\s+(?:op|elke)\s+(?:maandag|dinsdag|zondag)/i],
   }),
 
   // A file to edit, or a new one to save.
-  onFiles("poetry-night-room", "Poetry night has moved to room 9. Please update /events.md.", {
-    files: {
-      "/events.md": "# This week\n- Story hour: room 4\n- Poetry night: room 4\n- Chess club: room 6\n",
+  onFiles(
+    "weekend-blinds",
+    "The blinds open too early at weekends. Make it 09:30 in /routines/weekend.yaml.",
+    {
+      files: {
+        "/routines/weekday.yaml": 'blinds_open: "07:15"\nblinds_close: "21:00"\n',
+        "/routines/weekend.yaml": 'blinds_open: "07:15"\nblinds_close: "22:30"\n',
+        "/routines/away.yaml": 'blinds_open: "08:00"\nblinds_close: "20:00"\n',
+      },
+      edit: ["/routines/weekend.yaml", "07:15", "09:30"],
     },
-    edit: ["/events.md", "Poetry night: room 4", "Poetry night: room 9"],
-  }),
-  onFiles("reading-goal", "Nel file /lettura.yaml porta il mio obiettivo annuale a quarantadue libri.", {
-    files: { "/lettura.yaml": "anno: 2031\nobiettivo_annuale: 30\nlibri_letti: 11\n" },
-    edit: ["/lettura.yaml", "obiettivo_annuale: 30", "obiettivo_annuale: 42"],
-  }),
-  onFiles("poster-typo", "Popraw literówkę w /plakat.txt: ma być „książek”, a nie „ksiąrzek”.", {
-    files: { "/plakat.txt": "Kiermasz ksiąrzek\nSobota, od 10:00 do 14:00\nWstęp wolny\n" },
-    edit: ["/plakat.txt", "ksiąrzek", "książek"],
-  }),
-  onFiles("summer-reading", "Save my summer reading list as /summer.md: Middlemarch, Kindred and Ulysses.", {
-    writes: ["/summer.md", /middlemarch/i, /kindred/i, /ulysses/i],
-  }),
-  onFiles("workshop-reminder", "Guarda em /lembrete.txt a cidade e a sala indicadas em /convite.txt.", {
+  ),
+  onFiles("smoke-alarm-ticked", "Die Rauchmelder habe ich getestet. Setz dafür bitte das x in /wartung.md.", {
     files: {
-      "/convite.txt": "Oficina de encadernação\nTerá lugar em Coimbra, na sala 216.\nA entrada é livre.\n",
+      "/wartung.md":
+        "# Wartung im Herbst\n- [x] Heizkörper entlüften\n- [ ] Rauchmelder testen\n- [ ] Regenrinne reinigen\n",
     },
-    writes: ["/lembrete.txt", /coimbra/i, "216"],
+    edit: ["/wartung.md", "[ ] Rauchmelder", "[x] Rauchmelder"],
   }),
+  onFiles("guest-network", "Ho rinominato la rete ospiti da Girasole a Lavanda. Aggiorna /benvenuti.txt.", {
+    files: {
+      "/benvenuti.txt":
+        "Benvenuti!\nLa rete per gli ospiti si chiama Girasole.\nGli asciugamani sono nell'armadio.\n" +
+        "Per ogni problema scrivete a casa@example.com.\n",
+    },
+    edit: ["/benvenuti.txt", "Girasole", "Lavanda"],
+  }),
+  onFiles(
+    "meter-readings",
+    "Just read the meters: gas 4817, water 962. Jot that down in a new file, /meters.txt.",
+    {
+      writes: ["/meters.txt", /gas/i, number("4,?817"), /water/i, number(962)],
+    },
+  ),
+  onFiles(
+    "bulbs-to-buy",
+    "Mira /bombillas.txt y apunta en /comprar.txt el casquillo de las que están fundidas.",
+    {
+      files: {
+        "/bombillas.txt":
+          "Pasillo: casquillo GU10, fundida\nSalón: casquillo E27, funciona\nMesilla: casquillo E14, fundida\n",
+      },
+      writes: ["/comprar.txt", /GU10/i, /E14/i, /^(?!.*E27)/is],
+    },
+  ),
 
   // Tables as spreadsheets save them.
-  onFiles("late-fees-total", "Wie hoch ist die Summe aller Mahngebühren in /mahnungen.csv?", {
-    files: { "/mahnungen.csv": FEES },
-    says: [/(?<![\d.,])88[.,]05(?!\d)/],
+  onFiles("kitchen-spending", "What have we paid for the kitchen altogether? It's all in /renovation.csv.", {
+    files: { "/renovation.csv": RENOVATION },
+    says: [number("3[,\\s]?526[.,]75(?:0{6}\\d*)?")],
   }),
-  onFiles("harbour-visitors", "How many visitors did Harbour have in total, going by /visits.csv?", {
-    files: { "/visits.csv": VISITS },
-    says: [/(?<![\d.,])7[,.\s]?683(?![.,]?\d*[1-9]|\d)/],
+  onFiles("solar-yield", "Wie viele kWh hat unsere Solaranlage laut /solar.csv insgesamt erzeugt?", {
+    files: { "/solar.csv": SOLAR },
+    says: [number("220[.,](?:50?|50{6}\\d*|49{6}\\d*)")],
   }),
-  onFiles("largest-invoice", "Dans /achats.csv, quel est le numéro de la facture la plus élevée ?", {
-    files: { "/achats.csv": PURCHASES },
-    says: [/\bF?220\b/i],
+  onFiles("thirsty-days", "In /irrigazione.csv, in quanti giorni abbiamo superato i 200 litri?", {
+    files: { "/irrigazione.csv": WATER },
+    // A list of the days holds no 9, so only the count matches.
+    says: [/(?<!\d[.,]?)9(?![.,]?\d)|\bnove\b/i],
   }),
-
-  // Nothing to call, and no page.
-  onFiles("les-miserables-city", "Which city is the uprising in Les Misérables set in?", { says: ["Paris"] }),
+  onFiles("cheapest-quote", "¿Cuál es el presupuesto más barato de /toldos.csv? Dime su referencia.", {
+    files: { "/toldos.csv": QUOTES },
+    says: [/(?<!\d)640(?!\d)/],
+  }),
 ];

@@ -3,6 +3,7 @@
 import { tool } from "sele";
 import * as z from "zod";
 import { HELD_OUT } from "./held-out.mjs";
+import { LIBRARY_TASKS } from "./library.mjs";
 import { OFFICE_TASKS } from "./office.mjs";
 
 const FILES = {
@@ -365,5 +366,6 @@ export const TASKS = [
     edit: ["/todo.md", "- Call the landlord\n", ""],
   },
   ...OFFICE_TASKS,
+  ...LIBRARY_TASKS,
   ...HELD_OUT,
 ];

@@ -3,6 +3,7 @@ import { scriptedModel } from "sele/testing";
 import { expect, test } from "vitest";
 import { attempt } from "./attempt.mjs";
 import { HELD_OUT_SOLUTIONS } from "./held-out-solutions.mjs";
+import { LIBRARY_SOLUTIONS } from "./library-solutions.mjs";
 import { call, echo, edit, grep, read, sum, write } from "./scripts.mjs";
 import { TASKS } from "./tasks.mjs";
 
@@ -87,6 +88,7 @@ const SOLUTIONS = {
   "sheet-sum-de": [sum("/ausgaben.csv", 'row.Kategorie === "Strom" && row.Betrag'), echo],
   "sheet-total": [sum("/invoices.csv", "row.Amount"), echo],
   "sheet-count-fr": [sum("/clients.csv", 'row.Ville === "Lyon"'), echo],
+  ...LIBRARY_SOLUTIONS,
   ...HELD_OUT_SOLUTIONS,
 };
 

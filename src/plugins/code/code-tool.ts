@@ -2,6 +2,7 @@
 
 import { checkOptions, demand, loaded, type Tool, tool } from "../../kernel/index.ts";
 import { boolean, object, simpleSchema, string } from "../simple-schema.ts";
+import type { FileBounds } from "./file-bounds.ts";
 import type { CodeFunction } from "./requests.ts";
 import { CODE_TOOL, type CodeLimits } from "./sandbox/messages.ts";
 
@@ -11,11 +12,7 @@ export interface CodeOptions {
   limits?: CodeLimits;
 }
 
-type Input = {
-  code: string;
-  /** The script cannot write, edit or delete a file. */
-  read_only?: boolean;
-};
+type Input = { code: string } & FileBounds;
 
 const DESCRIPTION = `Run JavaScript in a sandbox, to calculate, to work through large files, or to make many tool calls. The code is the body of an async function. You get what it logs and returns. There is no network, import or timer, dates are in UTC, and no variable outlasts a run.
 await tools.NAME(input): any of your tools. It throws if the tool fails.
@@ -46,11 +43,11 @@ export function codeTool(options: CodeOptions = {}): Tool<Input, "run_code"> {
   return tool({
     name: CODE_TOOL,
     description: [DESCRIPTION, ...added, EXAMPLE].join("\n"),
-    input: simpleSchema(object({ code: string }, { read_only: boolean })),
+    input: simpleSchema(object({ code: string }, { read_only: boolean, new_files_only: boolean })),
     undoable: true,
-    async steps({ code, read_only }: Input, scope, context) {
+    async steps({ code, ...bounds }: Input, scope, context) {
       const { runScript } = await loaded(import("./script.ts"));
-      return runScript(code, scope, context, { ...settings, readOnly: read_only });
+      return runScript(code, scope, context, { ...settings, bounds });
     },
   });
 }

@@ -33,7 +33,6 @@ export async function perform(
   scope: Scope,
   context: ToolContext,
   functions: Record<string, CodeFunction>,
-  readOnly = false,
 ): Promise<Recorded> {
   // A replay tells steps that overlap apart by their names.
   const step = (work: (context: StepContext) => Promise<Recorded>) =>
@@ -44,8 +43,6 @@ export async function perform(
       // Each script has limits of its own, so scripts that started scripts would have none.
       if (name === CODE_TOOL || (name === "call_tool" && (input as Request | undefined)?.name === CODE_TOOL))
         return { error: `Code cannot call ${CODE_TOOL}. Write a function instead.` };
-      if (readOnly && ["write_file", "edit_file", "delete_file"].includes(name))
-        return { error: "This script may only read files. Return the result instead." };
       const { text, value, isError } = await scope.call(name, input, { byModel: true });
       return isError ? { error: text } : { value };
     }

@@ -2,6 +2,7 @@
 // and is handed the same outcomes, in the same order, at the same times. So it asks for the same things again.
 
 import type { Scope, ToolContext } from "../../kernel/index.ts";
+import { type FileBounds, refusals } from "./file-bounds.ts";
 import { Report } from "./report.ts";
 import { type CodeFunction, outcomeOf, perform, type Recorded } from "./requests.ts";
 import type { Progress, Request, Start } from "./sandbox/messages.ts";
@@ -11,7 +12,7 @@ import { toFunction } from "./source.ts";
 interface Settings {
   limits: Start["limits"];
   functions: Record<string, CodeFunction>;
-  readOnly?: boolean;
+  bounds: FileBounds;
 }
 
 /** Gives what the script logged and returned, or throws what went wrong. */
@@ -19,7 +20,7 @@ export async function runScript(
   code: string,
   scope: Scope,
   context: ToolContext,
-  { functions, limits, readOnly }: Settings,
+  { functions, limits, bounds }: Settings,
 ): Promise<string> {
   const report = new Report(code);
   const parsed = toFunction(code);
@@ -34,12 +35,14 @@ export async function runScript(
   const start = { source: parsed.source, ...beginning, functions: Object.keys(functions), limits };
   const sandbox = await openSandbox(start, context.signal);
   const open = new OpenRequests();
+  const refusalOf = refusals(bounds, scope);
 
   async function follow(progress: Progress): Promise<void> {
     report.add(progress);
     const steps: Promise<unknown>[] = [];
     for (const request of progress.requests) {
-      const recorded = perform(request, scope, context, functions, readOnly);
+      const error = refusalOf && (await refusalOf(request));
+      const recorded = error ? Promise.resolve({ error }) : perform(request, scope, context, functions);
       open.add(request, recorded);
       if (request.kind !== "tool") steps.push(recorded);
     }

@@ -199,6 +199,8 @@ export interface ModelCall extends CallContext {
   readonly preface?: string;
   /** The `changes` of the latest `attempt`. With any, its request is not the one that `fit` measured. */
   readonly changes: readonly PluginEvent[];
+  /** The request of that attempt, as the plugins left it. */
+  readonly sent?: ModelRequest;
 
   /** The time, which in a replay is the recorded one. */
   now(): number;

@@ -34,6 +34,7 @@ export class Call implements ModelCall {
   size: ContextSize = { tokens: 0 };
   note?: string;
   changes: readonly PluginEvent[] = [];
+  sent?: ModelRequest;
   /** The request behind the reply or the failure, if a plugin records them. */
   recorded?: RecordedRequest;
   /** What the plugins want stored with the reply. */
@@ -207,6 +208,7 @@ export class Call implements ModelCall {
   #attempt(changes: readonly PluginEvent[]): Reply | Promise<Reply> {
     this.changes = changes;
     return andThen(this.#requestAfter(changes), (request) => {
+      this.sent = request;
       this.recorded = this.#record(request);
       return generate({
         frame: this.#frame,

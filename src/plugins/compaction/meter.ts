@@ -1,6 +1,6 @@
 // Measuring requests.
 
-import type { Message, Model, ModelHistory } from "../../kernel/index.ts";
+import type { Message, Model, ModelHistory, ModelRequest } from "../../kernel/index.ts";
 import { countTokens } from "../tokens.ts";
 import { countMessage } from "../uploads.ts";
 
@@ -52,6 +52,9 @@ export class Meter {
     return ((this.#sums.at(-1) as number) - (this.#sums[index] as number)) * this.scale;
   }
 }
+
+export const countRequest = ({ system, tools, messages }: ModelRequest): number =>
+  messages.reduce((sum, message) => sum + countMessage(message), countTokens(system + JSON.stringify(tools)));
 
 /** The largest request that leaves room for a reply, and for our estimate being low. */
 export const ceilingOf = ({ contextWindow = Infinity }: Model): number =>

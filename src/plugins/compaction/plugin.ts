@@ -8,11 +8,12 @@ import {
   type Model,
   type ModelCall,
   type ModelHistory,
+  type ModelRequest,
   type Plugin,
 } from "../../kernel/index.ts";
 import { attachmentFitter } from "../attachment-fitter.ts";
 import { evict } from "./evict.ts";
-import { CREDIBLE, ceilingOf, Meter } from "./meter.ts";
+import { CREDIBLE, ceilingOf, countRequest, Meter } from "./meter.ts";
 import type { Settings } from "./shrink.ts";
 
 /** Sizes are in tokens, and shrink to fit the model's `contextWindow`. `Infinity` switches one off. */
@@ -79,17 +80,14 @@ export function compaction(options: CompactionOptions = {}): Plugin {
     },
 
     reply({ usage }, call) {
-      const { tokens } = call.size;
-      if (
-        !usage?.inputTokens ||
-        tokens < 3000 ||
-        usage.inputTokens >= tokens * CREDIBLE ||
-        call.changes.length ||
-        warned.has(call.run)
-      )
-        return;
+      const isShort = (tokens: number) =>
+        tokens >= 3000 && (usage?.inputTokens || Infinity) < tokens * CREDIBLE;
+      if (!isShort(call.size.tokens) || warned.has(call.run)) return;
+      // A plugin may have sent less than was measured.
+      const tokens = countRequest(call.sent as ModelRequest);
+      if (!isShort(tokens)) return;
       warned.add(call.run);
-      const message = `The server counted ${usage.inputTokens} of about ${tokens} input tokens, so it may be dropping messages. Raise its context size, or set contextWindow.`;
+      const message = `The server counted ${usage?.inputTokens} of about ${tokens} input tokens, so it may be dropping messages. Raise its context size, or set contextWindow.`;
       call.emit({ type: "warning", code: "messages_dropped", message });
     },
   };

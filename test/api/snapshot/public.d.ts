@@ -1270,6 +1270,11 @@ interface FileBackend {
     forOwner?(owner: string): FileBackend;
 }
 
+interface FileBounds {
+    read_only?: boolean;
+    new_files_only?: boolean;
+}
+
 interface FileChange {
     type: "file";
     path: string;
@@ -1400,8 +1405,7 @@ type Input = string | readonly (TextPart | FilePart)[];
 
 type Input = {
     code: string;
-    read_only?: boolean;
-};
+} & FileBounds;
 
 type InputsOf<T extends Tool> = {
     [Each in T as string extends Each["name"] ? never : Each["name"]]: Each extends Tool<infer Input> ? Input : never;
@@ -1790,6 +1794,7 @@ interface ModelCall extends CallContext {
     note?: string;
     readonly preface?: string;
     readonly changes: readonly PluginEvent[];
+    readonly sent?: ModelRequest;
     now(): number;
     documentText(path: string, bytes: Uint8Array): Promise<string | undefined>;
     store(...events: PluginEvent[]): Promise<void>;

@@ -1,11 +1,22 @@
-// How smallModel() has files written and tables worked out. The models here are scripted.
+// How smallModel() has files written . The models here are scripted.
 import { createAgent, memoryStore, storeFiles } from "sele";
 import { codeTool } from "sele/code";
 import { smallModel } from "sele/plugins";
-import { scriptedModel } from "sele/testing";
 import { describe, expect, test } from "vitest";
 import { approve, lastText, simple } from "../support/kit.ts";
-import { answer, attempt, choices, fileText, list, step, times, wants } from "../support/small-model.ts";
+import {
+  answer,
+  attempt,
+  choices,
+  deed,
+  fileText,
+  list,
+  sorted,
+  steadyModel,
+  step,
+  times,
+  wants,
+} from "../support/small-model.ts";
 
 const file_path = "/docs/lease.md";
 const given = { [file_path]: "Rent: 900\nNo pets.\n" };
@@ -32,13 +43,37 @@ describe("a request for a new file", () => {
     expect((await attempt("Save the rent.", script, { given, mounts })).files).toEqual(given);
   });
 
+  test("does not write over a mounted file that it was not allowed to read", async () => {
+    const write = step("write_file", { file_path });
+    const script = [wants("create"), write, wants("create"), write, answer("No.")];
+    const mounts = { "/docs/": storeFiles(memoryStore(), "docs") };
+    const { thread, result } = await attempt("Save.", script, {
+      given,
+      mounts,
+      interruptOn: { read_file: true },
+    });
+    expect((await thread.resume([{ id: result.pending[0].id, action: "reject" }])).text).toBe("No.");
+    expect(await thread.files.read(file_path)).toBe(given[file_path]);
+  });
+
+  test("lets a script make one, but not change an old one", async () => {
+    const code = `await files.write("/rent.txt", "900"); await files.write("${file_path}", "");`;
+    const script = [wants("create"), step("run_code", { code }), answer("Saved.")];
+    const { files } = await attempt("Save the rent.", script, { given, tools: [codeTool()] });
+    expect(files).toEqual({ ...given, "/rent.txt": "900" });
+  });
+
+  test("is offered `write_file` alone when the model has gone round in circles", async () => {
+    const look = step("read_file", { file_path });
+    const script = [wants("create"), look, times(1), change("write_file", "/rent.txt", "900"), "Saved."];
+    const { files, requests } = await attempt("Save the rent of lease.md", script, { given });
+    expect([choices(requests[3]), files["/rent.txt"]]).toEqual([["write_file"], "900"]);
+  });
+
   test("may make many", async () => {
     const paths = ["/1", "/2", "/3", "/4", "/5"];
     const write = (file_path) => ["write_file", { file_path }];
-    const later = paths
-      .slice(1)
-      .flatMap((path, at) => [list(...paths.slice(at + 1).map(write)), fileText(path)]);
-    const script = [wants("create"), list(...paths.map(write)), fileText("/1"), later, "Saved."];
+    const script = [wants("create"), list(...paths.map(write)), paths.map(fileText), "Saved."];
     const { files } = await attempt("Save five files.", script);
     expect(files).toEqual(Object.fromEntries(paths.map((path) => [path, path])));
   });
@@ -93,11 +128,7 @@ describe("a request to change a file", () => {
   });
 
   test("may leave the file as it is, and is then told so before it answers", async () => {
-    const { ran, requests } = await edited(
-      "c\n",
-      change("edit_file", "/l.txt", "c\n"),
-      answer("It is there."),
-    );
+    const { ran, requests } = await edited("c\n", change("edit_file", "/l.txt", "c\n"), "It is there.");
     expect(ran).toEqual(["read_file"]);
     expect(lastText(requests.at(-1))).toContain("No file has changed");
   });
@@ -112,14 +143,21 @@ describe("a request to change a file", () => {
     expect([ran, requests.at(-1).output]).toEqual([["read_file"], undefined]);
   });
 
+  test("is made when the model lists it after a read that has been made", async () => {
+    const both = list(["read_file", { file_path: "/l.txt" }], ["edit_file", { file_path: "/l.txt" }]);
+    const { files } = await edited("a\n", both, times(1), change("edit_file", "/l.txt", "a\nc"), "Added.");
+    expect(files).toEqual({ "/l.txt": "a\nc\n" });
+  });
+
   test("is not made on a file that cannot be read", async () => {
     const missing = step("edit_file", { file_path: "/m.txt" });
     const { ran, result } = await edited(
       "a\n",
       missing,
+      sorted(["ls"]),
       '{"function":"none"}',
       missing,
-      answer("No such file."),
+      "No such file.",
     );
     expect([ran, result.text]).toEqual([["read_file", "read_file"], "No such file."]);
   });
@@ -143,13 +181,46 @@ describe("a request to change a file", () => {
     const script = [wants("edit"), change("edit_file", file_path, "Rent: 900\nPets.")];
     const { thread } = await attempt("Allow pets in lease.md", script, { given, ...options });
     const { id } = await thread.fork();
-    const model = scriptedModel([wants("edit"), ...answer("Done.")]);
+    const model = steadyModel([wants("edit"), ...answer("Done.")]);
     const fork = createAgent({ model, plugins: [smallModel()], ...options }).thread(id);
     await fork.ready;
     const { pending } = await fork.resume();
     expect((await fork.resume(pending.map(approve))).text).toBe("Done.");
     expect(await fork.files.read(file_path)).toBe("Rent: 900\nPets.\n");
     expect(await thread.files.read(file_path)).toBe(given[file_path]);
+  });
+});
+
+describe("a model that is asked twice what the request wants", () => {
+  const ask = (first, second, ...script) =>
+    attempt("Draft a reply to lease.md", [wants(first), second, ...script], { given, steady: false });
+
+  test.each([
+    ["edit", "draft a text"],
+    ["delete", "summarize"],
+    ["neither", "correct a file"],
+    ["neither", "delete a whole file"],
+  ])("and says %s, and then %s, can change no file, and is to ask the user", async (first, second) => {
+    const { requests } = await ask(first, deed(second), answer("Shall I?"));
+    expect(choices(requests[1]).sort()).toEqual(["grep", "ls", "read_file"]);
+    expect(lastText(requests[2])).toContain("ask whether to change the file");
+  });
+
+  test.each([
+    ["delete", "remove a line from a file", "edit_file"],
+    ["edit", "delete a whole file", "edit_file"],
+    ["edit", "save something in a new file", "write_file"],
+  ])("and says %s, and then %s, is offered only %s", async (first, second, tool) => {
+    const { requests } = await ask(first, deed(second), answer("No."));
+    expect(choices(requests[1]).filter((name) => !["grep", "ls", "read_file"].includes(name))).toEqual([
+      tool,
+    ]);
+    expect(lastText(requests[2])).not.toContain("ask whether");
+  });
+
+  test("is bound by its first answer if the second is of no use", async () => {
+    const erase = { calls: [{ name: "delete_file", input: { file_path } }] };
+    expect((await ask("neither", erase, "No.")).files).toEqual(given);
   });
 });
 
@@ -164,40 +235,4 @@ test("an app's own tools with the names of the file tools are called as they are
   ];
   const { of } = await attempt("Change a.", script, { builtins: false, tools });
   expect(of("tool_start").map(({ input }) => input)).toEqual([{ path: "a" }, { path: "a" }]);
-});
-
-describe("a table", () => {
-  const table = {
-    "/t.csv": "\ufeffOrt;Betrag '26;Zahl\r\nAlta;1,1;2\r\nBodo;2,5;1\r\nAlta;2,2;3\r\nOslo;4,5;3\r\n",
-  };
-  const column = "Betrag '26";
-  const ask = (...script) =>
-    attempt("Was steht in t.csv?", [wants("neither"), ...script], { given: table, tools: [codeTool()] });
-
-  const part = (filter, column) => JSON.stringify({ filter, column });
-
-  test.each([
-    [part("r['Ort'] === 'Alta'", column), '"count":2,"total":3.3,"average":1.65,"lowest":{"Ort":"Alta"'],
-    [part("true", column), '"highest":{"Ort":"Oslo"'],
-    [part("true", `Zahl * ${column}`), '"total":24.8'],
-  ])("has the figures of %s worked out by a script", async (reply, figures) => {
-    const { requests, result } = await ask(reply, "So viel.");
-    expect(lastText(requests[1])).toContain("2.2");
-    expect(lastText(requests[1])).not.toContain("Oslo");
-    expect(lastText(requests[2]).replaceAll('\\"', '"')).toContain(figures);
-    expect(result.text).toBe("So viel.");
-  });
-
-  test("is left to the model's own code if its filter fails", async () => {
-    const { requests } = await ask(part("r.Ort ===", column), answer("Nein."));
-    expect(choices(requests[2])).toContain("run_code");
-  });
-
-  test("cannot be changed by a filter, though a new file is wanted", async () => {
-    const filter = 'files.write("/t.csv", "")';
-    const script = [wants("create"), part(filter, column), answer("Nein.")];
-    expect((await attempt("Zähle t.csv", script, { given: table, tools: [codeTool()] })).files).toEqual(
-      table,
-    );
-  });
 });

@@ -1,10 +1,10 @@
 // How smallModel() asks for calls and for the answer. The models here are scripted.
-import { memoryStore } from "sele";
+import { memoryStore, SeleError } from "sele";
 import { guard } from "sele/plugins";
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
 import { dump, lastText, simple } from "../support/kit.ts";
-import { answer, attempt, choices, list, step, times, wants } from "../support/small-model.ts";
+import { answer, attempt, choices, list, sorted, step, times, wants } from "../support/small-model.ts";
 
 const pay = simple("pay", ({ id }) => {
   if (id === "Bell") throw new Error("There is no order Bell.");
@@ -93,55 +93,43 @@ describe("a call that was made before", () => {
     const script = [...inputs.map((input) => step("pay", input)), answer("Paid.")];
     expect(inputsOf(await attempt("Pay.", script, noFiles))).toEqual(inputs);
   });
-
-  test("ends the work when the model has gone round in circles three times", async () => {
-    const again = (name) => [step(name), times(1)];
-    const tools = ["a", "b", "c", "d"].map((name) => simple(name, () => "OK"));
-    const script = [
-      wants("create"),
-      step("a"),
-      step("b"),
-      step("c"),
-      again("a"),
-      again("b"),
-      again("c"),
-      "No.",
-    ];
-    const { ran, result } = await attempt("Save it.", script, { tools });
-    expect([ran, result.text]).toEqual([["a", "b", "c"], "No."]);
-  });
 });
 
 describe("a call that fails", () => {
   const slip = step("pay", { id: "Bell" });
   const helps = (name) => JSON.stringify({ function: name });
+  const kinds = sorted(["look"], ["pay"]);
 
   test("is followed by the tool that the model says would help, and then leaves the log", async () => {
-    const script = [slip, helps("look"), step("look"), step("pay", { id: "A1" }), answer("Paid.")];
+    const script = [slip, kinds, helps("look"), step("look"), step("pay", { id: "A1" }), answer("Paid.")];
     const { requests, ran } = await attempt("Pay for the bell.", script, noFiles);
-    expect(requests[1].output.properties.function.enum).toEqual(["look", "none"]);
-    expect(choices(requests[2])).toEqual(["look"]);
-    expect(lastText(requests[3])).not.toContain("Bell");
+    expect(requests[2].output.properties.function.enum).toEqual(["look", "none"]);
+    expect(choices(requests[3])).toEqual(["look"]);
+    expect(lastText(requests[4])).not.toContain("Bell");
     expect(ran).toEqual(["pay", "look", "pay"]);
   });
 
   test("is not made again as it was, and the answer is asked for with that fact", async () => {
-    const { requests, ran } = await attempt("Pay.", [slip, helps("none"), slip, answer("No.")], noFiles);
-    expect([ran, choices(requests[3])]).toEqual([["pay"], ["look"]]);
+    const { requests, ran } = await attempt("Pay.", [slip, kinds, helps("none"), slip, "No."], noFiles);
+    expect(ran).toEqual(["pay"]);
     expect(lastText(requests[4])).toContain("did not work: pay.");
   });
 
-  test("a second time is followed only by a tool that takes no arguments", async () => {
-    const input = { type: "object", required: ["id"] };
-    const tools = [pay, look, simple("find", pay.run, { input }), simple("cancel", () => "Gone.", { input })];
-    const script = [slip, helps("find"), step("find", { id: "Bell" }), helps("none"), answer("No.")];
-    const { requests } = await attempt("Pay.", script, { builtins: false, tools });
-    expect(requests[3].output.properties.function.enum).toEqual(["look", "none"]);
+  test("is never followed by a tool that acts, and the tools are sorted only once", async () => {
+    const tools = [pay, look, simple("find", pay.run), simple("cancel", () => "Gone.")];
+    const kinds = sorted(["look", "find"], ["pay", "cancel"]);
+    const script = [slip, kinds, helps("find"), step("find", { id: "Bell" }), helps("cancel"), answer("No.")];
+    const { requests, ran } = await attempt("Pay.", script, { builtins: false, tools });
+    expect([2, 4].map((at) => requests[at].output.properties.function.enum)).toEqual([
+      ["look", "find", "none"],
+      ["look", "none"],
+    ]);
+    expect([ran, choices(requests[5]).length]).toEqual([["pay", "find"], 4]);
   });
 
   test("ends what was planned after it", async () => {
-    const script = [list(["pay", { id: "Bell" }], ["look"]), helps("none"), answer("No.")];
-    expect(choices((await attempt("Pay, and look.", script, noFiles)).requests[2])).toEqual(["pay", "look"]);
+    const script = [list(["pay", { id: "Bell" }], ["look"]), kinds, helps("none"), answer("No.")];
+    expect(choices((await attempt("Pay, and look.", script, noFiles)).requests[3])).toEqual(["pay", "look"]);
   });
 
   test("is no slip if a person rejected it", async () => {
@@ -218,4 +206,25 @@ test("the tokens of every question are counted", async () => {
   const usage = { inputTokens: 100, outputTokens: 5 };
   const script = [wants("neither"), "No JSON.", "Hi."].map((text) => ({ text, usage }));
   expect((await attempt("Hello", script)).result.usage).toMatchObject({ inputTokens: 300, outputTokens: 15 });
+});
+
+test("a question that is far shorter than the history draws no warning of dropped messages", async () => {
+  const tools = [simple("look", () => "word ".repeat(4000))];
+  const script = [
+    step("look"),
+    step("look"),
+    { text: times(1), usage: { inputTokens: 40, outputTokens: 5 } },
+    "Long.",
+  ];
+  expect((await attempt("Look.", script, { builtins: false, tools })).of("warning")).toEqual([]);
+});
+
+test("an answer that another plugin turns down leads to the usual way", async () => {
+  const errors = [new SeleError("model_error", "Again.", { retryable: true })];
+  const plugins = [
+    { name: "fussy", reply: () => (errors.length ? Promise.reject(errors.pop()) : undefined) },
+  ];
+  const script = [step("pay"), step("pay"), { calls: [{ name: "pay" }] }, "Paid."];
+  const { ran, result } = await attempt("Pay.", script, { ...noFiles, plugins, retry: { delay: 0 } });
+  expect([ran, result.text]).toEqual([["pay"], "Paid."]);
 });

@@ -6,7 +6,7 @@ import { files, smallModel, toolSearch } from "sele/plugins";
 import { replay, scriptedModel } from "sele/testing";
 import { describe, expect, test } from "vitest";
 import { approve, call, calls, lastText, simple } from "../support/kit.ts";
-import { answer, attempt, choices, fileText, step, wants } from "../support/small-model.ts";
+import { answer, attempt, choices, fileText, steadyModel, step, wants } from "../support/small-model.ts";
 
 const file_path = "/docs/lease.md";
 const given = { [file_path]: "Rent: 900\nNo pets.\n" };
@@ -68,7 +68,7 @@ describe("a request that wants only a reply", () => {
     const options = { store: memoryStore(), tools: [codeTool()], interruptOn: { run_code: true } };
     const script = [wants("neither"), step("run_code", { code: `await files.write("${file_path}", "")` })];
     const { result } = await attempt("Sum up the lease", script, { given, ...options });
-    const model = scriptedModel([wants("neither"), ...answer("900.")]);
+    const model = steadyModel([wants("neither"), ...answer("900.")]);
     const thread = createAgent({ model, plugins: [smallModel()], ...options }).thread("t");
     expect((await thread.resume(result.pending.map(approve))).text).toBe("900.");
     expect(await thread.files.read(file_path)).toBe(given[file_path]);
@@ -189,11 +189,11 @@ describe("looking first", () => {
   });
 
   test("works on the core", async () => {
-    const model = scriptedModel(script.flat());
+    const model = steadyModel(script);
     const thread = createCore({ model, plugins: [files(), smallModel()] }).thread("t");
     await thread.files.write(file_path, given[file_path]);
     await thread.run("Sum up lease.md");
-    expect(lastText(model.requests[1])).toContain("Rent: 900");
+    expect(lastText(model.requests.at(-1))).toContain("Rent: 900");
   });
 
   test("searches for tools, and offers those found under their own rules", async () => {

@@ -14,10 +14,46 @@ export const answer = (text) => [list(), text];
 export const fileText = (text) => JSON.stringify({ text });
 export const times = (count) => JSON.stringify({ times: count });
 
-/** Runs one task, and checks that every request could have been sent to a strict server. */
-export async function attempt(task, script, { given = {}, parts = {}, plugins = [], ...options } = {}) {
-  const model = scriptedModel(Array.isArray(script) ? script.flat() : script);
-  const thread = createAgent({ model, plugins: [smallModel(parts), ...plugins], ...options }).thread("t");
+export const deed = (words) => JSON.stringify({ wants: words });
+export const sorted = (looks, acts = []) =>
+  JSON.stringify(
+    Object.fromEntries([
+      ...looks.map((name) => [name, "get information"]),
+      ...acts.map((name) => [name, "make a change"]),
+    ]),
+  );
+
+const DEEDS = { neither: "summarize", edit: "correct a file", delete: "delete a whole file" };
+const isSecondOpinion = ({ output }) => output?.properties?.wants?.enum.includes(DEEDS.edit);
+
+/** A scripted model that gives these replies, and stands by its wish when it is asked for a second opinion. */
+export function steadyModel(script) {
+  const replies = script.flat();
+  let given = 0;
+  return scriptedModel((request) =>
+    isSecondOpinion(request) ? deed(DEEDS[JSON.parse(replies[given - 1]).wants]) : replies[given++],
+  );
+}
+
+/** Runs one task, and checks that a strict server would take every request. `requests` has no second opinions. */
+export async function attempt(
+  task,
+  script,
+  { given = {}, parts = {}, plugins = [], steady = true, ...options } = {},
+) {
+  const model = !Array.isArray(script)
+    ? scriptedModel(script)
+    : steady
+      ? steadyModel(script)
+      : scriptedModel(script.flat());
+  const requests = [];
+  const noting = {
+    name: "noting",
+    request: (request) => void (isSecondOpinion(request) || requests.push(request)),
+  };
+  const thread = createAgent({ model, plugins: [smallModel(parts), ...plugins, noting], ...options }).thread(
+    "t",
+  );
   for (const [path, text] of Object.entries(given)) await thread.files.write(path, text);
   const events = [];
   thread.on("*", (event) => events.push(event));
@@ -29,7 +65,7 @@ export async function attempt(task, script, { given = {}, parts = {}, plugins = 
     await Promise.all(paths.map(async (path) => [path, await thread.files.read(path)])),
   );
   return {
-    requests: model.requests,
+    requests,
     thread,
     result,
     of,

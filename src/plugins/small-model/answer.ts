@@ -1,16 +1,19 @@
 // The answer is asked for in plain text and with no tools, since a small model words it badly inside JSON.
 
-import type { ModelCall, ModelRequest } from "../../kernel/index.ts";
-import { distracting, doneFor, instructionsOf, logOf } from "./log.ts";
-import { isFigures, isPreview } from "./table.ts";
+import type { ModelRequest } from "../../kernel/index.ts";
+import { unmet } from "./bounds.ts";
+import { distracting, instructionsOf, logOf } from "./log.ts";
+import { spentPreviews } from "./table.ts";
 import type { Task } from "./task.ts";
-import { unmet } from "./wish.ts";
 
 const ASK = "Now reply to the user, briefly.";
+/** Told only that no file has changed, the model would still say that it has changed one. */
+const ASK_BACK = `No file has changed. You need the user's permission for that.
+Now reply to the user, briefly, and ask whether to change the file.`;
 
-export function answerRequest(request: ModelRequest, call: ModelCall, { wish }: Task): ModelRequest {
-  const done = doneFor(call);
-  const fact = unmet(wish, done);
+export function answerRequest(task: Task): ModelRequest {
+  const { request, done } = task;
+  const fact = unmet(task);
   const hasCalls = request.messages.some(({ content }) => content.some(({ type }) => type === "tool-call"));
   if (!hasCalls && !fact) return { ...request, tools: [] };
   // The model would claim success for a tool whose last call failed.
@@ -20,15 +23,8 @@ export function answerRequest(request: ModelRequest, call: ModelCall, { wish }: 
   );
   const warning =
     failed.length > 0 && `These calls did not work: ${failed.map(({ name }) => name).join(", ")}.`;
-  const omitted = [
-    ...distracting(done).filter((each) => !failed.includes(each)),
-    ...(done.some(isFigures) ? done.filter(isPreview) : []),
-  ];
-  const content = logOf(request, call, { last: [fact, warning, ASK], omitted });
-  return {
-    ...request,
-    system: instructionsOf(request, call),
-    messages: [{ role: "user", content }],
-    tools: [],
-  };
+  const omitted = [...distracting(done).filter((each) => !failed.includes(each)), ...spentPreviews(done)];
+  const asksBack = task.isUnsure && done.some(({ name }) => name === "read_file");
+  const content = logOf(task, { omitted }, [fact, warning, asksBack ? ASK_BACK : ASK]);
+  return { ...request, system: instructionsOf(task), messages: [{ role: "user", content }], tools: [] };
 }

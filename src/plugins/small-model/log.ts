@@ -1,16 +1,13 @@
 // What has been said and done, as a plain log. A small model follows that better than a history of tool messages.
 
-import {
-  type Message,
-  type ModelCall,
-  type ModelRequest,
-  type Part,
-  type ToolCall,
-  textOf,
-} from "../../kernel/index.ts";
-import { type Json, type Line, text } from "./question.ts";
+import { type Message, type ModelCall, type Part, type ToolCall, textOf } from "../../kernel/index.ts";
+import type { Json, Task } from "./task.ts";
 
 const CALLS = "Calls made so far:";
+
+export type Line = string | false | undefined;
+
+export const text = (...lines: Line[]): Part => ({ type: "text", text: lines.filter(Boolean).join("\n") });
 
 export type Made = Pick<ToolCall, "name" | "input">;
 
@@ -33,9 +30,9 @@ export const callTo = (name: string, input: unknown): ToolCall => ({
 
 export const askedIn = ({ history }: ModelCall): string => textOf(history.task?.content ?? []);
 
-/** Such as `pay({"sum":5})`. It leaves out `read_only`, which the plugin may have added. */
+/** Such as `pay({"sum":5})`. It leaves out the bounds that the plugin may have put on a script. */
 export const shown = ({ name, input }: Made, replacer?: (key: string, value: unknown) => unknown): string =>
-  `${name}(${JSON.stringify({ ...Object(input), read_only: undefined }, replacer)})`;
+  `${name}(${JSON.stringify({ ...Object(input), read_only: undefined, new_files_only: undefined }, replacer)})`;
 
 function callsById(messages: readonly Message[]): Map<string, ToolCall> {
   const parts = messages.flatMap(({ content }) => content);
@@ -78,22 +75,24 @@ export const withoutNumbers = (page: string): string => page.replace(/^\d+\t/gm,
 export const entry = (label: string, value: string): string =>
   `${label}: ${/[\n\r]/.test(value) ? JSON.stringify(value) : value}`;
 
-interface LogOptions {
+/** A script that opens with a comment goes by that, since its code is much to read. */
+const titleOf = ({ name, input }: Made): string | undefined =>
+  name === "run_code" ? /^\/\/ (.+)/.exec(Object(input).code)?.[1] : undefined;
+
+export interface LogOptions {
   /** What opens the log. The default is the notes that end the system prompt. */
   notes?: string;
   /** Calls that are left out. */
   omitted?: readonly Done[];
   /** A file's text, to come before the request. */
   file?: string;
-  /** Facts and a question, to come after it. */
-  last?: Line[];
 }
 
-/** The log, and then the request, which the model would otherwise lose sight of. Pictures and PDFs go with it. */
+/** The log, then the request, which the model would otherwise lose sight of, and then `last`. Pictures and PDFs go with it. */
 export function logOf(
-  { messages }: ModelRequest,
-  call: ModelCall,
-  { omitted = [], file, last = [], notes = call.preface }: LogOptions,
+  { request: { messages }, call }: Task,
+  { omitted = [], file, notes = call.preface }: LogOptions,
+  last: Line[],
 ): Part[] {
   const calls = callsById(messages);
   for (const { id } of omitted) calls.delete(id);
@@ -113,7 +112,9 @@ export function logOf(
       if (!made) continue;
       if (at > start && !lines.includes(CALLS)) lines.push(CALLS);
       const result = made.name === "read_file" ? withoutNumbers(textOf(part.content)) : textOf(part.content);
-      lines.push(entry(`${shown(made)} ${part.isError ? "failed" : "gave"}`, result));
+      lines.push(
+        entry(part.isError ? `${shown(made)} failed` : (titleOf(made) ?? `${shown(made)} gave`), result),
+      );
       files.push(...part.content.filter(({ type }) => type === "file"));
     }
   }
@@ -123,5 +124,5 @@ export function logOf(
 }
 
 /** The agent's own instructions. The notes that end them differ by thread, so a server could not reuse what follows. */
-export const instructionsOf = ({ system }: ModelRequest, { preface = "" }: ModelCall): string =>
+export const instructionsOf = ({ request: { system }, call: { preface = "" } }: Task): string =>
   system.slice(0, system.endsWith(preface) ? system.length - preface.length : undefined).trim();

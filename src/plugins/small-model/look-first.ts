@@ -4,7 +4,7 @@
 import type { ModelCall, ToolCall, ToolSpec } from "../../kernel/index.ts";
 import { askedIn, callTo, type Done } from "./log.ts";
 import { previewOf } from "./table.ts";
-import type { Wish } from "./wish.ts";
+import type { Task } from "./task.ts";
 
 const MAX_READS = 3;
 const MAX_QUERY = 200;
@@ -30,7 +30,7 @@ export function filesNamed(call: ModelCall): string[] {
   return [...new Set([...byPath, ...byName])];
 }
 
-export function readFirst(call: ModelCall, wish: Wish, paths: readonly string[]): ToolCall[] {
+export function readFirst({ call, wish }: Task, paths: readonly string[]): ToolCall[] {
   if (!has(call, "read_file")) return [];
   const withCode = has(call, "run_code") && wish !== "edit";
   return paths

@@ -1,10 +1,10 @@
 // The planner of `rewoo`, whose calls are all written at once, and run without the model being asked again.
 
 import { type JsonSchema, type ModelCall, type Part, type Reply, textOf } from "../../kernel/index.ts";
-import { callTo } from "./log.ts";
-import { jsonIn, objectOf, text } from "./question.ts";
-import { schemaWith } from "./tools.ts";
-import { bound, type Wish } from "./wish.ts";
+import { bound } from "./bounds.ts";
+import { jsonIn, objectOf, STRING, schemaWith } from "./json.ts";
+import { callTo, text } from "./log.ts";
+import type { Task } from "./task.ts";
 
 export const plansCalls = ({ label }: ModelCall): boolean => label === "rewoo:plan";
 
@@ -16,8 +16,7 @@ export function planSchema({ output, scopeTools }: ModelCall): JsonSchema {
   const names: string[] = Object(output).properties.steps.items.properties.tool.enum;
   return schemaWith((embed) => {
     const anyOf = names.map((name) => {
-      const input =
-        scopeTools.find((tool) => tool.name === name)?.input ?? objectOf({ prompt: { type: "string" } });
+      const input = scopeTools.find((tool) => tool.name === name)?.input ?? objectOf({ prompt: STRING });
       const step = objectOf({
         id: ID,
         tool: { const: name },
@@ -37,14 +36,14 @@ function orResults(input: JsonSchema): JsonSchema {
 }
 
 /** The plan without the steps that would change a file against the wish. What is no plan goes back to be repaired. */
-export function boundPlan({ content }: Reply, wish: Wish, call: ModelCall): Part[] {
+export function boundPlan({ content }: Reply, task: Task): Part[] {
   const { steps } = jsonIn(textOf(content));
   if (!Array.isArray(steps)) return [text("{}")];
   const kept = steps.flatMap((step) => {
-    const { input, error } = bound(callTo(step?.tool, step?.input), wish, [], call);
+    const { input, error } = bound(callTo(step?.tool, step?.input), task);
     if (!error) return { ...step, input };
     const message = `The plan's call to ${step.tool} was left out, as the request asks for no such change.`;
-    call.emit({ type: "warning", code: "step_left_out", message });
+    task.call.emit({ type: "warning", code: "step_left_out", message });
     return [];
   });
   return [text(JSON.stringify({ steps: kept }))];

@@ -8,17 +8,19 @@ import {
   type ModelRequest,
   type Plugin,
   type Reply,
+  type ToolCall,
   textOf,
 } from "../../kernel/index.ts";
 import { answerRequest } from "./answer.ts";
-import { doneFor } from "./log.ts";
+import { allowedTools, bound, CHANGES_FILES } from "./bounds.ts";
+import { jsonIn } from "./json.ts";
+import { doneFor, logOf, text } from "./log.ts";
 import { filesNamed, findFirst, readFirst, toolsFound } from "./look-first.ts";
 import { boundPlan, planSchema, plansCalls } from "./plans.ts";
-import { asRequest, jsonIn, type Question } from "./question.ts";
-import { stepQuestion } from "./steps.ts";
-import type { Task } from "./task.ts";
+import { takeSteps } from "./steps.ts";
+import { make, type Question, type Task, type Work } from "./task.ts";
 import { fewerTools } from "./tools.ts";
-import { allows, bound, CHANGES_FILES, wishQuestion } from "./wish.ts";
+import { askForWish } from "./wish.ts";
 
 /** Each part is on unless it is set to `false`. */
 export interface SmallModelOptions {
@@ -41,6 +43,19 @@ const ALL: Parts = { fewerTools: true, readFirst: true, findFirst: true, constra
 /** With none of these tools, the work needs no question before it. */
 const PREPARED = [...CHANGES_FILES, "read_file", "find_tools"];
 
+/** A task, and how far the work on it has come. */
+interface Progress extends Task {
+  /** The user's words. Guidance adds to them, and so starts a new task. */
+  said: string;
+  work?: Work;
+  /** The question that the work waits on. */
+  open?: Question;
+  /** The question of the latest request, if it was one. */
+  asked?: Question;
+  /** A question got no usable answer, so no more are asked. */
+  usual?: boolean;
+}
+
 /**
  * Helps a small model to use its tools, and keeps it from changing files when the request asks for no change.
  *
@@ -55,90 +70,97 @@ export function smallModel(options: SmallModelOptions = {}): Plugin {
     on[part as keyof Parts] = value;
   }
 
-  const tasks = new WeakMap<object, Task>();
-  function taskOf(call: ModelCall): Task {
-    const { history, run } = call;
-    const said = call.said.join("\n");
-    const known = tasks.get(history);
+  const tasks = new WeakMap<object, Progress>();
+  function taskFor(request: ModelRequest, call: ModelCall): Progress {
+    const latest = { request, call, said: call.said.join("\n"), done: doneFor(call) };
+    const known = tasks.get(call.history);
     const task =
-      known?.run === run && known.said === said ? known : { run, said, planned: [], avoided: [], circles: 0 };
-    tasks.set(history, task);
+      known?.call.run === call.run && known.said === latest.said ? Object.assign(known, latest) : latest;
+    task.request = { ...request, tools: toolsFor(task, on) };
+    tasks.set(call.history, task);
     return task;
   }
 
   return {
     name: "smallModel",
-    request(request, call) {
-      const task = taskOf(call);
-      const usual = { ...request, tools: toolsFor(request, call, task, on) };
-      // Another plugin is trying the call again in another form, so the question has failed.
-      if (call.changes.length) task.usual = true;
-      if (on.plans && plansCalls(call) && !task.usual) usual.output = planSchema(call);
-      const takesSteps = on.constrained && !task.usual && usual.tools.length > 0;
-      task.question = task.usual ? undefined : firstQuestion(call, task, on);
-      if (takesSteps) task.question ??= stepQuestion(usual, call, task);
-      if (task.question) return asRequest(task.question, request);
-      return takesSteps ? answerRequest(request, call, task) : usual;
-    },
+    request: (request, call) => requestFor(taskFor(request, call), on),
     // The answer to a question is not for the user's eyes.
     stream: (show, call) =>
-      tasks.get(call.history)?.question ? (delta) => delta.type !== "text" && show(delta) : show,
-    reply: (reply, call) => replyFor(reply, call, tasks.get(call.history) as Task),
+      tasks.get(call.history)?.asked ? (delta) => delta.type !== "text" && show(delta) : show,
+    reply: (reply, call) => replyFor(reply, tasks.get(call.history) as Progress),
     recover(error, call) {
       const task = tasks.get(call.history);
       // The server may have no constrained output, or none for this schema.
-      if (!task || task.usual || !(task.question || plansCalls(call)) || !error.rejected) return undefined;
+      if (!task || task.usual || !(task.asked || plansCalls(call)) || !error.rejected) return undefined;
       task.usual = true;
       return call.attempt([]);
     },
   };
 }
 
-function toolsFor(
-  { tools }: ModelRequest,
-  call: ModelCall,
-  { wish }: Task,
-  on: Parts,
-): ModelRequest["tools"] {
-  const done = doneFor(call);
+function toolsFor({ request: { tools }, call, done }: Task, on: Parts): ModelRequest["tools"] {
   const hasFiles = call.stored.index.size > 0 || done.some(({ name }) => name === "ls");
-  const kept = (on.fewerTools ? fewerTools(tools, hasFiles) : tools).filter(({ name }) => allows(wish, name));
+  const kept = on.fewerTools ? fewerTools(tools, hasFiles) : tools;
   const found = on.findFirst && kept.length ? toolsFound(done) : [];
   return found.length ? [...kept.filter(({ name }) => name !== "call_tool"), ...found] : kept;
 }
 
-/** The question before the work, unless it has been answered or no tool calls for it. */
-function firstQuestion(call: ModelCall, task: Task, on: Parts): Question | undefined {
+function* workOn(task: Task, on: Parts): Work {
+  const { call } = task;
   const tools = plansCalls(call) ? call.scopeTools : call.tools;
-  if (task.wish || !tools.some(({ name }) => PREPARED.includes(name))) return undefined;
-  const named = filesNamed(call);
-  return wishQuestion(call, on.readFirst && !named.length, (wish, picked) => {
-    task.wish = wish;
-    if (doneFor(call).length) return [];
-    return [
-      ...(on.readFirst ? readFirst(call, wish, [...named, ...picked]) : []),
-      ...(on.findFirst ? findFirst(call) : []),
-    ];
-  });
+  if (!task.wish && tools.some(({ name }) => PREPARED.includes(name))) {
+    const about = yield* askForWish(task, filesNamed(call), on.readFirst);
+    if (!task.done.length)
+      yield* make([
+        ...(on.readFirst ? readFirst(task, about) : []),
+        ...(on.findFirst ? findFirst(call) : []),
+      ]);
+  }
+  if (on.constrained) yield* takeSteps(task);
 }
 
-function replyFor(reply: Reply, call: ModelCall, task: Task): Reply {
+function requestFor(task: Progress, on: Parts): ModelRequest {
+  const { call } = task;
+  const request = { ...task.request, tools: allowedTools(task) };
+  // Another plugin is trying the call again in another form, so the question has failed.
+  if (call.changes.length) task.usual = true;
+  task.asked = undefined;
+  if (task.usual) return request;
+  task.work ??= workOn(task, on);
+  task.open ??= task.work.next().value as Question | undefined;
+  task.asked = task.open;
+  if (task.asked) {
+    const { system, log, lines, output } = task.asked;
+    const content = log ? logOf(task, log, lines) : [text(...lines)];
+    return { ...request, system, messages: [{ role: "user", content }], tools: [], output };
+  }
+  if (on.plans && plansCalls(call)) return { ...request, output: planSchema(call) };
+  return on.constrained && request.tools.length ? answerRequest(task) : request;
+}
+
+function replyFor(reply: Reply, task: Progress): Reply {
   if (reply.stop === "refusal") return reply;
-  const { question, wish } = task;
+  const { asked, wish, call } = task;
   let { content, stop } = reply;
-  if (!question && wish && plansCalls(call)) content = boundPlan(reply, wish, call);
+  if (!asked && wish && plansCalls(call)) content = boundPlan(reply, task);
   // A call stands even in reply to a question. It shows that the server does not hold the model to a schema.
   if (content.some(({ type }) => type === "tool-call")) task.usual = true;
-  else if (question) {
-    const meant = question.read(jsonIn(textOf(content)));
-    task.usual = !meant;
-    content = meant ?? [];
+  else if (asked) {
+    content = callsAfter(asked.read(jsonIn(textOf(content))), task);
     // An empty reply is counted but never read, and the model is asked again.
     stop = content.length ? "end" : "continue";
   }
   // The strategy may have the model go on after its answer.
-  if (!question) [task.isDone, task.circles] = [false, 0];
-  const done = doneFor(call);
-  content = content.map((part) => (part.type === "tool-call" ? bound(part, task.wish, done, call) : part));
+  if (!asked) task.work = undefined;
+  content = content.map((part) => (part.type === "tool-call" ? bound(part, task) : part));
   return { ...reply, content, stop };
+}
+
+/** Hands the work an answer, and gives the calls that this leads to. */
+function callsAfter(meant: unknown, task: Progress): ToolCall[] {
+  // The question is no longer open if another plugin turned down its first answer.
+  if (meant === undefined || task.asked !== task.open) task.usual = true;
+  const next = task.usual ? undefined : task.work?.next(meant).value;
+  task.open = (!Array.isArray(next) && next) || undefined;
+  return Array.isArray(next) ? next : [];
 }

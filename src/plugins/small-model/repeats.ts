@@ -1,13 +1,11 @@
-// A small model goes round in circles: it makes again a call that has worked, or one that has just failed.
+// A small model goes round in circles, and makes again a call that has worked.
 
-import type { ModelCall, ToolCall } from "../../kernel/index.ts";
+import type { ToolCall } from "../../kernel/index.ts";
+import { pathIn } from "./bounds.ts";
 import { isChange } from "./change.ts";
-import { askedIn, type Done, doneFor, entry, latestSlips, type Made, shown } from "./log.ts";
-import { objectOf, type Question, text } from "./question.ts";
-import { avoid, type Task } from "./task.ts";
-import { pathIn, unmet } from "./wish.ts";
-
-const ORDER = 'You count what a request asks for. Reply in JSON: {"times": ...}';
+import { objectOf } from "./json.ts";
+import { askedIn, entry, type Made, shown } from "./log.ts";
+import { ask, type Task, type Work } from "./task.ts";
 
 const withoutAmounts = (_: string, value: unknown): unknown => (typeof value === "number" ? 0 : value);
 
@@ -19,55 +17,21 @@ function targetOf(call: Made): string {
   return shown(call, hasText && call.name !== "read_file" ? withoutAmounts : undefined);
 }
 
-const timesMade = (call: Made, done: readonly Done[]): number =>
-  done.filter((earlier) => !earlier.isSlip && targetOf(earlier) === targetOf(call)).length;
-
-/** The calls that can run now. A change to a file has only its path yet, and waits for its text. */
-function goAhead(calls: ToolCall[], task: Task): ToolCall[] {
-  const changes = new Map(calls.filter(isChange).map((call) => [pathIn(call.input), call]));
-  task.planned.unshift(...changes.values());
-  return calls.filter((call) => !isChange(call));
-}
-
-/** With a repeat among them, the calls wait for `repeatQuestion`. */
-export function unlessRepeated(calls: ToolCall[], done: readonly Done[], task: Task): ToolCall[] {
-  const slips = latestSlips(done);
-  if (calls.length && calls.every((call) => slips.some((slip) => shown(slip) === shown(call)))) {
-    task.planned = [];
-    avoid(task, slips);
-    return [];
-  }
-  if (!calls.some((call) => timesMade(call, done))) return goAhead(calls, task);
-  task.held = calls;
-  return [];
-}
-
-/** A count is asked for, since a small model says yes or no almost by chance. */
-export function repeatQuestion(call: ModelCall, task: Task): Question | undefined {
-  const { held = [] } = task;
-  const done = doneFor(call);
-  const repeat = held.find((each) => timesMade(each, done));
-  if (!repeat) return undefined;
-  return {
-    system: ORDER,
-    // Shown the log, it would count the calls in that.
-    content: [
-      text(
-        entry("Request", askedIn(call)),
-        `How many times in all does the request ask for ${shown(repeat)}?`,
-      ),
+/** The calls that have not yet been made as often as the request asks. */
+export function* withoutRepeats(calls: ToolCall[], { call, done }: Task): Work<ToolCall[]> {
+  const timesMade = (made: Made) =>
+    done.filter((earlier) => !earlier.isSlip && targetOf(earlier) === targetOf(made)).length;
+  const repeat = calls.find(timesMade);
+  if (!repeat) return calls;
+  // A count, since a small model says yes or no almost by chance. Shown the log, it would count the calls in that.
+  const times = yield* ask({
+    system: 'You count what a request asks for. Reply in JSON: {"times": ...}',
+    lines: [
+      entry("Request", askedIn(call)),
+      `How many times in all does the request ask for ${shown(repeat)}?`,
     ],
     output: objectOf({ times: { type: "integer" } }),
-    read({ times }) {
-      if (typeof times !== "number") return undefined;
-      task.held = undefined;
-      const kept = held.filter((each) => timesMade(each, done) < Math.max(times, 1));
-      if (kept.length) return goAhead(kept, task);
-      avoid(task, held);
-      // Left with little but `edit_file`, a model that has misjudged the request would be driven to spoil a file.
-      if (task.wish === "edit") task.planned = [];
-      task.isDone = !task.planned.length && !(task.wish === "create" && unmet(task.wish, done));
-      return [];
-    },
-  };
+    read: ({ times }) => (typeof times === "number" ? Math.max(times, 1) : undefined),
+  });
+  return calls.filter((each) => timesMade(each) < times);
 }

@@ -1,40 +1,48 @@
-// What the plugin has learnt of a task. It is kept in memory, and asked again after a pause.
+// One task of a scope, and the form in which the work on it is written.
 
-import type { ToolCall } from "../../kernel/index.ts";
-import type { Made } from "./log.ts";
-import type { Question } from "./question.ts";
-import type { Wish } from "./wish.ts";
+import type { JsonSchema, ModelCall, ModelRequest, ToolCall } from "../../kernel/index.ts";
+import type { Done, Line, LogOptions } from "./log.ts";
 
+export type Json = Record<string, unknown>;
+
+/** What the request wants of the files. */
+export type Wish = "neither" | "create" | "edit" | "delete";
+
+/** It is kept in memory, so after a pause the work starts again, from what the history shows. */
 export interface Task {
-  run: object;
-  /** The user's words, to which guidance may add. */
-  said: string;
+  /** The latest model call, and the request that it would make without questions. */
+  call: ModelCall;
+  request: ModelRequest;
+  /** The calls that have their results, oldest first. */
+  done: Done[];
   wish?: Wish;
-  /** Calls that the model has listed, and whose arguments it writes once those before them have their results. */
-  planned: ToolCall[];
-  /** A planned change whose rewrite lost lines, so that it is asked for line by line. */
-  byLines?: ToolCall;
-  /** The model has given the text of a planned change. */
-  hasWritten?: boolean;
-  /** Calls that are held, because the model has made some of them before. */
-  held?: ToolCall[];
-  /** Tools that the model went round in circles with. They are not offered again before the next call. */
-  avoided: string[];
-  /** How often that has happened. */
-  circles: number;
-  /** The id of the latest failed call that the plan has been set right for. */
-  failure?: string;
-  /** The id of the latest slip that it was asked about. */
-  slip?: string;
-  /** The model wants no more calls, so the next request is for its answer. */
-  isDone?: boolean;
-  /** A question got no usable answer, so no more are asked. */
-  usual?: boolean;
-  /** The question of the latest request, if it was one. */
-  question?: Question;
+  /** The model gave two answers on whether a file is to change, so none does. */
+  isUnsure?: boolean;
+  /** The tools that only look things up, as the model has sorted them. */
+  lookUps?: string[];
 }
 
-export function avoid(task: Task, calls: readonly Made[]): void {
-  task.avoided.push(...calls.map(({ name }) => name));
-  task.circles++;
+/** A request without tools, whose reply a server can hold to a schema. */
+export interface Question<Meant = unknown> {
+  system: string;
+  /** With this, the log of the conversation comes before the lines. */
+  log?: LogOptions;
+  lines: Line[];
+  output: JsonSchema;
+  /** Gives `undefined` for an answer of no use. A server may ignore the schema, so it can be any object. */
+  read(answer: Json): Meant | undefined;
+}
+
+/**
+ * The work is a generator. It yields a question, and goes on with what the answer means. After an answer it may yield
+ * calls, which become the model's reply, and then it goes on when they have their results.
+ */
+export type Work<Result = void> = Generator<Question | ToolCall[], Result>;
+
+export function* ask<Meant>(question: Question<Meant>): Work<Meant> {
+  return yield question;
+}
+
+export function* make(calls: ToolCall[]): Work {
+  if (calls.length) yield calls;
 }

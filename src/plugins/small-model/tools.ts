@@ -1,14 +1,13 @@
 // The tools as a small model is told of them. Each tool and option is one more wrong choice, and more to read.
 
 import type { JsonSchema, ToolSpec } from "../../kernel/index.ts";
-import { type Json, objectOf } from "./question.ts";
 
 /** Sele's own tools in fewer words, and the options of each that are left out. */
 const PLAINER = new Map([
   ["ls", { description: "List the files.", rare: [] }],
   ["read_file", { description: "Read a file.", rare: ["limit", "column", "encoding"] }],
   ["grep", { description: "Search the files for a word.", rare: ["path", "glob", "encoding"] }],
-  ["run_code", { rare: ["read_only"] }],
+  ["run_code", { rare: ["read_only", "new_files_only"] }],
 ]);
 
 /** `hasFiles` is false until files are known of. There may be mounts, so `ls` stays. */
@@ -51,18 +50,4 @@ function describeValue({ description, ...schema }: JsonSchema): string {
   if (schema.type === "string") return note;
   const isPlain = ["number", "integer", "boolean"].includes(schema.type as string);
   return `: ${isPlain ? schema.type : JSON.stringify(schema)}${note}`;
-}
-
-/** The schema of a reply with these fields, made by `fieldsFor` from schemas that `embed` has made fit to lie inside it. */
-export function schemaWith(fieldsFor: (embed: (schema: JsonSchema) => JsonSchema) => Json): JsonSchema {
-  const $defs: Json = {};
-  const fields = fieldsFor(({ $schema: _, ...schema }) => {
-    const json = JSON.stringify(schema);
-    if (!json.includes('"$ref":"#')) return schema;
-    // A reference counts from the root, which is now another.
-    const name = `schema${Object.keys($defs).length}`;
-    $defs[name] = JSON.parse(json.replaceAll('"$ref":"#', `$&/$$defs/${name}`));
-    return { $ref: `#/$defs/${name}` };
-  });
-  return { ...objectOf(fields), ...(Object.keys($defs).length > 0 && { $defs }) };
 }

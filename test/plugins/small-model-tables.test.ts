@@ -34,6 +34,8 @@ test.each([
 test.each([
   ['id,n\na,820\nb,"1,433"\n', 2253],
   ["id;n\na;820\nb;1.433\n", 2253],
+  ["Report\r\n\r\nid;n\r\na;820\r\nb;1.433\r\n", 2253],
+  ['Report; draft\n\nid,n\na,820\nb,"1,433"\n', 2253],
   ["id,n\na,820\nb,1.433\n", 821.433],
   ["id;n\na;820\nb;1,433\n", 821.433],
   ['id,n\na,"820,5"\nb,"1,433"\n', 821.933],

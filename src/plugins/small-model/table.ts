@@ -15,7 +15,9 @@ const MAX_FACTORS = 5;
 
 /** `decimal` counts only where "1,433" can be read two ways. Spreadsheets with decimal commas separate by semicolons. */
 const LOAD = `const text = await files.read(path);
-const table = parseCsv(text, { decimal: /^.*;/.test(text) ? "," : "." });
+const lines = text.trim().split(/[\\r\\n]+/, 50);
+const hasSemicolons = lines.filter((line) => line.includes(";")).length > lines.length / 2;
+const table = parseCsv(text, { decimal: hasSemicolons ? "," : "." });
 const valuesIn = (name, rows) => [...new Set(rows.map((r) => r[name]))].filter(Boolean);
 const columns = Object.keys(table[0] ?? {}).map((name) => {
   const values = valuesIn(name, table);

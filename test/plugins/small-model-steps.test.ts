@@ -88,6 +88,18 @@ describe("a call that was made before", () => {
     expect([ran.length, result.text]).toEqual([count, "Paid."]);
   });
 
+  test.each([
+    [first, undefined],
+    [{ id: "A1", sum: 7 }, 'not made: pay({"id":"A1","sum":7})'],
+  ])("and is dropped as %j leaves the answer the fact %j", async (input, fact) => {
+    const { requests } = await attempt(
+      "Pay.",
+      [step("pay", first), step("pay", input), times(1), "Paid."],
+      noFiles,
+    );
+    expect(/not made.*/.exec(lastText(requests.at(-1)))?.[0]).toBe(fact);
+  });
+
   test("is not taken for one on another thing", async () => {
     const inputs = [first, { id: "A2", sum: 5 }, { order: 1 }, { order: 2 }];
     const script = [...inputs.map((input) => step("pay", input)), answer("Paid.")];

@@ -2,7 +2,7 @@
 
 import type { ModelRequest } from "../../kernel/index.ts";
 import { unmet } from "./bounds.ts";
-import { distracting, instructionsOf, logOf } from "./log.ts";
+import { distracting, instructionsOf, logOf, shown } from "./log.ts";
 import { spentPreviews } from "./table.ts";
 import type { Task } from "./task.ts";
 
@@ -23,8 +23,12 @@ export function answerRequest(task: Task): ModelRequest {
   );
   const warning =
     failed.length > 0 && `These calls did not work: ${failed.map(({ name }) => name).join(", ")}.`;
+  // It would also claim a call that was dropped, though one with another amount is all that ran.
+  const notMade = (task.dropped ?? [])
+    .filter((call) => !done.some((made) => shown(made) === shown(call)))
+    .map((call) => `This call was not made: ${shown(call)}`);
   const omitted = [...distracting(done).filter((each) => !failed.includes(each)), ...spentPreviews(done)];
   const asksBack = task.isUnsure && done.some(({ name }) => name === "read_file");
-  const content = logOf(task, { omitted }, [fact, warning, asksBack ? ASK_BACK : ASK]);
+  const content = logOf(task, { omitted }, [fact, warning, ...notMade, asksBack ? ASK_BACK : ASK]);
   return { ...request, system: instructionsOf(task), messages: [{ role: "user", content }], tools: [] };
 }

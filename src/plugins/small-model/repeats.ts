@@ -18,7 +18,8 @@ function targetOf(call: Made): string {
 }
 
 /** The calls that have not yet been made as often as the request asks. */
-export function* withoutRepeats(calls: ToolCall[], { call, done }: Task): Work<ToolCall[]> {
+export function* withoutRepeats(calls: ToolCall[], task: Task): Work<ToolCall[]> {
+  const { call, done } = task;
   const timesMade = (made: Made) =>
     done.filter((earlier) => !earlier.isSlip && targetOf(earlier) === targetOf(made)).length;
   const repeat = calls.find(timesMade);
@@ -33,5 +34,6 @@ export function* withoutRepeats(calls: ToolCall[], { call, done }: Task): Work<T
     output: objectOf({ times: { type: "integer" } }),
     read: ({ times }) => (typeof times === "number" ? Math.max(times, 1) : undefined),
   });
+  task.dropped = calls.filter((each) => timesMade(each) >= times && !isChange(each));
   return calls.filter((each) => timesMade(each) < times);
 }

@@ -18,6 +18,8 @@ export interface Task {
   wish?: Wish;
   /** The model gave two answers on whether a file is to change, so none does. */
   isUnsure?: boolean;
+  /** The latest calls that were taken for repeats, and did not run. */
+  dropped?: ToolCall[];
   /** The tools that only look things up, as the model has sorted them. */
   lookUps?: string[];
 }

@@ -97,11 +97,10 @@ export function* workOutTable({ call, done }: Task): Work {
         ? { wants: `${wants}`, column: `${column}`, filter: filter || "true" }
         : undefined,
   });
+  const rows = filter === "true" ? "all rows" : `the rows with ${filter}`;
   const code = [
-    `// Worked out from ${path}: ${column} in ${filter === "true" ? "all rows" : `the rows with ${filter}`}`.replace(
-      /\s+/g,
-      " ",
-    ),
+    // The log shows this line in place of the code. No line break in a name may end it early.
+    `// Worked out from ${path}: ${column} in ${rows}`.replace(/\s+/g, " "),
     scriptOf(preview).slice(0, -PREVIEW.length).trim(),
     `const wants = ${quoted(wants)};`,
     // The model may leave out the row, and write a column by its name alone.

@@ -12,13 +12,12 @@ describe.skipIf(noChromium)("the models", () => {
   const visit = useDemo();
 
   test("a server's model can be given the help for small ones, here and in the Code tab", async () => {
-    const server = await serveModel(({ response_format = {} }) => [
-      {
-        content: JSON.stringify(response_format).includes("wants")
-          ? '{"wants":"neither"}'
-          : "It is on Friday.",
-      },
-    ]);
+    const server = await serveModel(({ response_format = {} }) => {
+      const wants = ["neither", "answer a question"].find((choice) =>
+        JSON.stringify(response_format).includes(choice),
+      );
+      return [{ content: wants ? JSON.stringify({ wants }) : "It is on Friday." }];
+    });
     onTestFinished(server.close);
     const { page, click, send, answer, tab, texts } = await visit("#thread=small&new");
     await choose(page, "OpenAI-compatible", { "Base URL": server.url, Model: "stand-in" });
